@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lazaret/error.hpp"
+#include "lazaret/record.hpp"
+
+// The port through which everything but the consumer's loop sees a broker. Every call blocks, for a bounded time.
+
+namespace lazaret::broker {
+
+struct TopicPartition {
+  std::string topic;
+  std::int32_t partition = 0;
+
+  auto operator<=>(const TopicPartition&) const = default;
+};
+
+struct TopicInfo {
+  std::string name;
+  std::string id;  ///< Changes when the topic is deleted and created again. Letters, digits, `-` and `_`.
+  std::int32_t partitions = 0;
+  std::int32_t replicas = 0;
+};
+
+/// A topic's settings that decide whether it keeps what we write. An absent one takes the broker's default.
+struct TopicSettings {
+  std::optional<bool> compacts{};
+  std::optional<bool> deletes{};               ///< Whether retention applies.
+  std::optional<std::int64_t> retention_ms{};  ///< -1 is unlimited.
+  std::optional<std::int64_t> retention_bytes{};
+  std::optional<std::int64_t> tombstone_retention_ms{};
+  std::optional<std::int64_t> segment_ms{};
+  std::optional<std::int64_t> max_record_bytes{};
+};
+
+struct TopicSpec {
+  std::string name;
+  std::int32_t partitions = 1;
+  std::int32_t replicas = 1;
+  TopicSettings settings{};
+};
+
+struct OffsetRange {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;  ///< One past the last.
+};
+
+struct Commit {
+  std::int64_t offset = 0;
+  std::string metadata{};
+};
+
+struct StoredRecord {
+  std::int64_t offset = 0;
+  Time timestamp{};
+  Message message{};
+};
+
+struct Outgoing {
+  TopicPartition to;
+  Message message;
+};
+
+class Cluster {
+ public:
+  virtual ~Cluster() = default;
+
+  /// Fails with `not_found` for a missing topic, and with `denied` and the name of the right for a hidden one.
+  virtual Result<TopicInfo> topic(const std::string& name) = 0;
+  virtual Result<TopicSettings> settings(const std::string& topic) = 0;
+
+  /// Creates the topic unless it exists, and returns once it can be written. An existing one is left as it is.
+  /// Without the right to create it, the error holds the exact command for an administrator.
+  virtual Result<TopicInfo> ensure_topic(const TopicSpec& spec) = 0;
+
+  /// Adds partitions until there are at least this many. The error is as for `ensure_topic`.
+  virtual Result<> ensure_partitions(const std::string& topic, std::int32_t partitions) = 0;
+
+  /// The earliest and the end offset of each partition, in the order asked.
+  virtual Result<std::vector<OffsetRange>> offsets(std::span<const TopicPartition> partitions) = 0;
+
+  /// The group's commit for each partition, in the order asked. Does not join the group.
+  virtual Result<std::vector<std::optional<Commit>>> committed(const std::string& group,
+                                                               std::span<const TopicPartition> partitions) = 0;
+
+  /// Commits on behalf of a group that has no members.
+  virtual Result<> move_offsets(const std::string& group, const std::map<TopicPartition, Commit>& commits) = 0;
+
+  /// Gives the records of a range to `each`, in order, until it returns false. Commits nothing.
+  virtual Result<> read(const TopicPartition& from, OffsetRange range,
+                        const std::function<bool(StoredRecord&&)>& each) = 0;
+
+  /// Writes in order, stamped with the present time, and returns once every record is acknowledged.
+  /// After a failure, any of them may be stored.
+  virtual Result<> write(std::span<const Outgoing> records) = 0;
+};
+
+}  // namespace lazaret::broker

@@ -1,0 +1,11 @@
+find_package(GTest CONFIG REQUIRED)
+
+# Makes the *.cpp of tests/unit/<name> one GoogleTest program, linked with the given targets.
+function(lazaret_unit_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/${name}/*.cpp")
+  add_executable(${name}_test ${sources})
+  target_link_libraries(${name}_test PRIVATE GTest::gmock GTest::gtest_main fmt::fmt ${ARGN})
+  target_compile_options(${name}_test PRIVATE -O0)
+  lazaret_warnings(${name}_test)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
