@@ -1,0 +1,1 @@
+"""What ./dev runs. Tests and benchmarks import the same launchers."""

@@ -1,0 +1,52 @@
+import contextlib
+
+import pytest
+
+from scripts.kafka import shared
+from tests.support.kafka import Kafka
+from tests.support.processes import Processes
+from tests.support.secure import secure_kafka
+
+
+@pytest.fixture(scope="session")
+def bootstrap():
+    """The address of the shared broker, which is started if need be and left running."""
+    return shared.start()
+
+
+@pytest.fixture
+def kafka(bootstrap):
+    with contextlib.closing(Kafka(bootstrap)) as client:
+        yield client
+
+
+@pytest.fixture
+def topic(kafka):
+    """A new topic with one partition."""
+    return kafka.topic()
+
+
+@pytest.fixture
+def group(kafka):
+    return kafka.name("group")
+
+
+@pytest.fixture
+def processes(tmp_path):
+    with contextlib.closing(Processes(tmp_path)) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def secure(tmp_path_factory):
+    """A broker of its own costs seconds: mark the module with xdist_group so that one worker runs it all."""
+    with secure_kafka(tmp_path_factory.mktemp("secure")) as broker:
+        yield broker
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed and report.when == "call" and "processes" in item.funcargs:
+        report.sections.append(("processes", item.funcargs["processes"].report()))
+    return report

@@ -1,0 +1,1 @@
+"""What the end-to-end tests share: an independent Kafka client, process supervision and waiting."""
