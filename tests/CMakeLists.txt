@@ -9,3 +9,6 @@ function(lazaret_unit_tests name)
   lazaret_warnings(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
+
+find_package(nlohmann_json CONFIG REQUIRED)
+lazaret_unit_tests(json lazaret_format nlohmann_json::nlohmann_json)
