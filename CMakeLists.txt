@@ -24,6 +24,7 @@ target_link_libraries(lazaret_api INTERFACE Boost::headers Threads::Threads)
 add_subdirectory(src/core)
 add_subdirectory(src/format)
 add_subdirectory(src/broker)
+add_subdirectory(src/kafka/log)
 
 if(LAZARET_PROGRAM)
   # The program's modules.

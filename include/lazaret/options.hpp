@@ -67,7 +67,7 @@ struct RetryPolicy {
   std::vector<Duration> delays{std::chrono::seconds(1), std::chrono::seconds(10), std::chrono::minutes(1),
                                std::chrono::minutes(10), std::chrono::hours(1)};
 
-  /// The waits after an uncaught exception, by the same levels. Empty: each level waits as long as the next `delays`.
+  /// The waits after an uncaught exception, by the same levels. Empty: twice as long as `delays`.
   std::vector<Duration> program_delays{};
 
   /// Retries a second that each level may start. The last figure also serves the levels after it.

@@ -15,6 +15,9 @@ namespace lazaret::kafka {
 
 [[nodiscard]] std::string retry_topic(std::string_view topic, std::string_view group);
 
+/// Fills in `Options::quarantine_topic`.
+[[nodiscard]] std::string quarantine_topic(std::string_view pattern, std::string_view topic, std::string_view group);
+
 /// Names an entry. A redrive adds its plan, so that it is never taken for the original.
 struct EntryKey {
   std::string topic_id;
@@ -23,6 +26,9 @@ struct EntryKey {
 
   auto operator<=>(const EntryKey&) const = default;
 };
+
+/// Reads the key of an entry or a tombstone, for a reader that needs no more of it.
+[[nodiscard]] std::optional<EntryKey> entry_key(std::string_view text);
 
 /// A record that waits. A redriven one has no history, and is due at once.
 struct Entry {
@@ -53,6 +59,7 @@ using LogRecord = std::variant<Entry, Tombstone, Nudge>;
 /// `writer` lets an owner recognise its own records when it reads them back. Others leave it empty.
 [[nodiscard]] Message encode(LogRecord record, std::string_view writer = {});
 
+/// Fails with `not_found` for a record that is none of ours.
 [[nodiscard]] Result<LogRecord> decode(Message stored);
 
 /// The `writer` that `encode` was given.
