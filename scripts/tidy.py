@@ -1,0 +1,48 @@
+"""Runs clang-tidy on one unity file a CMake target, since most of its time goes into parsing the same headers."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from scripts.host import ROOT
+
+BUILD = ROOT / "build"
+UNITS = BUILD / "lint"
+
+
+def check(files: list[Path]) -> bool:
+    """Checks these sources and the project's headers that they include. Prints what it finds."""
+    subprocess.run(["ninja", "--quiet", "-C", str(BUILD), "build.ninja"], check=True, stdout=subprocess.DEVNULL)
+    UNITS.mkdir(exist_ok=True)
+    sources, flags = _targets({ROOT / file for file in files})
+    largest_first = sorted(sources, key=lambda target: -sum(file.stat().st_size for file in sources[target]))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda target: _tidy(target, sources[target], flags[target]), largest_first))
+    return all(results)
+
+
+def _targets(wanted: set[Path]) -> tuple[dict[str, list[Path]], dict[str, list[str]]]:
+    sources: dict[str, list[Path]] = defaultdict(list)
+    flags: dict[str, list[str]] = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        if (source := Path(entry["file"]).resolve()) in wanted:
+            target = next(part for part in Path(entry["output"]).parts if part.endswith(".dir")).removesuffix(".dir")
+            sources[target].append(source)
+            words = shlex.split(entry["command"])
+            flags[target] = [word for word in words[1 : words.index("-o")] if word != "-Werror"]
+    return sources, flags
+
+
+def _tidy(target: str, sources: list[Path], flags: list[str]) -> bool:
+    unit = UNITS / f"{target}.cpp"
+    unit.write_text("".join(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n' for source in sources))
+    command = ["clang-tidy", "--quiet", str(unit), "--", *flags, f"-isystem{sys.prefix}/include"]
+    result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, end="", flush=True)
+    return result.returncode == 0
