@@ -24,10 +24,13 @@ target_link_libraries(lazaret_api INTERFACE Boost::headers Threads::Threads)
 add_subdirectory(src/core)
 add_subdirectory(src/format)
 add_subdirectory(src/broker)
+add_subdirectory(src/kafka/properties)
 add_subdirectory(src/kafka/log)
 
 if(LAZARET_PROGRAM)
   # The program's modules.
+  add_subdirectory(src/app)
+  add_subdirectory(src/cli)
 endif()
 
 if(LAZARET_TESTS)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/context.hpp"
+
+namespace lazaret::app {
+
+struct EffectiveSetting {
+  std::string name;
+  std::string value;  ///< Without its secrets.
+  std::string source;
+};
+
+/// Every setting that has a value, then the Kafka client's as `kafka.NAME`.
+[[nodiscard]] Result<std::vector<EffectiveSetting>> effective_settings(const Context& context);
+
+/// What the Kafka client is given: `-b` and `-X`, over `LAZARET_X_*`, over `[kafka]`, over the `-F` file.
+/// It has `bootstrap.servers`, or else this fails.
+[[nodiscard]] Result<Properties> kafka_properties(const Context& context);
+
+}  // namespace lazaret::app

@@ -1,0 +1,18 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+lazaret_module(
+  PUBLIC lazaret_app
+  PRIVATE CLI11::CLI11)
+target_compile_options(lazaret_cli PRIVATE -O1)
+set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS LAZARET_VERSION="${PROJECT_VERSION}")
+
+option(LAZARET_JEMALLOC "Link the program with jemalloc; the sanitizers need their own allocator" ON)
+add_executable(lazaret_program main/main.cpp)
+set_target_properties(lazaret_program PROPERTIES OUTPUT_NAME lazaret RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_link_libraries(lazaret_program PRIVATE lazaret_cli)
+lazaret_warnings(lazaret_program)
+if(LAZARET_JEMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(lazaret_program PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::jemalloc -Wl,--pop-state)
+endif()

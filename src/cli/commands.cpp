@@ -1,0 +1,15 @@
+#include "cli/commands.hpp"
+
+namespace lazaret::cli {
+
+std::vector<CommandGroup> command_groups() {
+  return {
+      {.title = "Consume", .commands = {}},
+
+      {.title = "Find", .commands = {}},
+
+      {.title = "Repair", .commands = {}},
+  };
+}
+
+}  // namespace lazaret::cli

@@ -1,0 +1,74 @@
+#include "cli/output.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "app/text.hpp"
+#include "cli/terminal.hpp"
+
+namespace lazaret::cli {
+
+Output::Output(const app::Settings& settings) {
+  if (settings.text("output") == "json") format_ = Format::json;
+  if (settings.text("output") == "jsonl") format_ = Format::jsonl;
+  for (const std::string_view name : {"bootstrap-server", "namesrv", "command-config", "config", "store"}) {
+    if (!settings.source(name).starts_with('-')) continue;
+    for (const auto& value : settings.list(name)) {
+      connection_flags_ += fmt::format(" --{} {}", name, app::shell_word(app::redact_url(value)));
+    }
+  }
+}
+
+void Output::begin_list(std::vector<std::string> columns) {
+  rows_ = 0;
+  if (is_table()) table_.emplace(std::move(columns));
+  if (format_ == Format::json) print_data("[");
+}
+
+void Output::write_row(const app::Value& row) {
+  std::string text;
+  if (table_) {
+    text = table_->add(row);
+  } else {
+    if (format_ == Format::json) text = rows_ == 0 ? "\n" : ",\n";
+    app::append_json(text, row);
+    if (format_ == Format::jsonl) text += '\n';
+  }
+  ++rows_;
+  print_data(text);
+}
+
+void Output::end_list() {
+  if (format_ == Format::json) print_data(rows_ == 0 ? "]\n" : "\n]\n");
+  flush();
+  table_.reset();
+}
+
+void Output::write_object(const app::Value& object) {
+  if (is_table()) return print_data(describe(object));
+  std::string text;
+  app::append_json(text, object, format_ == Format::json);
+  print_data(text + '\n');
+}
+
+void Output::flush() {
+  if (table_) print_data(table_->flush());
+  static_cast<void>(std::fflush(stdout));  // The program checks the stream's error flag before it exits.
+}
+
+void Output::note(std::string_view line) {
+  flush();
+  print_note(app::printable(line));
+}
+
+void Output::hint(std::string_view what, const std::vector<std::string>& words) {
+  std::string line = "  lazaret";
+  for (const auto& word : words) line += ' ' + app::shell_word(word);
+  note(fmt::format("{}:", what));
+  note(line + connection_flags_);
+}
+
+void Output::preview_only() { note("Nothing was changed. To go ahead, add: --execute --reason TEXT"); }
+
+}  // namespace lazaret::cli
