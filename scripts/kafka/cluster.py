@@ -100,9 +100,12 @@ class Broker:
             )
         (self.directory / "pid").write_text(str(self._child.pid))
 
+    def is_ready(self) -> bool:
+        return READY in self.log.read_text(errors="replace")
+
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while READY not in self.log.read_text(errors="replace"):
+        while not self.is_ready():
             if not self._is_alive() or time.monotonic() > deadline:
                 raise DevError(f"Kafka did not start. The end of {self.log}:\n{tail(self.log)}")
             time.sleep(0.1)

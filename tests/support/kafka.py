@@ -5,7 +5,16 @@ import uuid
 from dataclasses import dataclass
 
 from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaError, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions, NewTopic, OffsetSpec, ResourceType
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewPartitions,
+    NewTopic,
+    OffsetSpec,
+    ResourceType,
+)
 
 from tests.support.waiting import PATIENCE, wait_until
 
@@ -67,6 +76,27 @@ class Kafka:
     def topic_config(self, topic):
         entries = _result(self.admin.describe_configs([ConfigResource(ResourceType.TOPIC, topic)]))
         return {name: entry.value for name, entry in entries.items()}
+
+    def configure(self, topic, config):
+        changes = [
+            ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET) for name, value in config.items()
+        ]
+        _result(
+            self.admin.incremental_alter_configs(
+                [ConfigResource(ResourceType.TOPIC, topic, incremental_configs=changes)]
+            )
+        )
+        wait_until(lambda: config.items() <= self.topic_config(topic).items(), f"the new settings of {topic}")
+
+    def compact(self, topic, finished, filler=None):
+        """Hurries the cleaner until finished(records). It skips the last segment, which only a write can close."""
+        self.configure(topic, {"segment.ms": "100", "min.cleanable.dirty.ratio": "0", "min.compaction.lag.ms": "0"})
+
+        def compacted():
+            self.produce(topic, [filler] if filler else [])
+            return finished(self.read(topic))
+
+        wait_until(compacted, f"the compaction of {topic}", interval=0.2)
 
     def producer(self, properties=None):
         # One request at a time keeps order without the half second that an idempotent producer takes to start.
