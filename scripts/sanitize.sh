@@ -6,11 +6,11 @@ preset=${1:-}
 shift
 
 build "$preset"
-LAZARET_BUILD=$(build_directory "$preset")
-export LAZARET_BUILD
+LAZARET_TEST_BUILD=$(build_directory "$preset")
+export LAZARET_TEST_BUILD
 
 # Tests kill their consumers and expect some to fail, so findings go to files, where none can be missed.
-reports=$PWD/$LAZARET_BUILD/reports
+reports=$PWD/$LAZARET_TEST_BUILD/reports
 rm -rf "$reports" && mkdir "$reports"
 export TSAN_OPTIONS="log_path=$reports/tsan"
 export ASAN_OPTIONS="log_path=$reports/asan" UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1"

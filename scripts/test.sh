@@ -1,26 +1,21 @@
 # shellcheck shell=bash
 # ./dev test [--all] [PYTEST ARGUMENT...]
 
-selection=(-m "not slow")
 everything=false
-if [[ ${1:-} == --all ]]; then
-  shift
-  everything=true
-  selection=()
-  export LAZARET_SEEDS=${LAZARET_SEEDS:-100000}
-fi
+if [[ ${1:-} == --all ]]; then everything=true && shift; fi
 
 build release
 if (($# > 0)); then
-  end_to_end "${selection[@]}" "$@"
+  $everything || set -- -m "not slow" "$@"
+  end_to_end "$@"
   exit
 fi
 
 ctest --preset release --parallel "$(nproc)"
 end_to_end -m "not slow"
 if $everything; then
-  # One at a time: each of these can fill the machine.
-  pytest -m slow
-  env -u LAZARET_SEEDS ./dev sanitize tsan
+  LAZARET_SEEDS=100000 ctest --preset release --parallel "$(nproc)" --timeout 14400
+  pytest -m slow # One at a time: each can fill the machine.
+  ./dev sanitize tsan
 fi
 echo "Kafka is still running; ./dev kafka stop ends it."

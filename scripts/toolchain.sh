@@ -7,8 +7,8 @@ toolchain=$cache/toolchain
 toolchain_stamp=$toolchain/installed.yml
 
 # For a mirror, set the address. For another release, set both.
-micromamba_url=${LAZARET_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0/micromamba-linux-64}
-micromamba_sha256=${LAZARET_MICROMAMBA_SHA256:-366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3}
+micromamba_url=${LAZARET_DEV_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0/micromamba-linux-64}
+micromamba_sha256=${LAZARET_DEV_MICROMAMBA_SHA256:-366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3}
 
 die() {
   echo "./dev: $*" >&2
@@ -42,7 +42,7 @@ find_installer() {
   echo "Downloading $micromamba_url" >&2
   mkdir -p "${installer%/*}"
   download "$micromamba_url" "$installer.partial" ||
-    die "could not download $micromamba_url; put micromamba, mamba or conda on PATH, or set LAZARET_MICROMAMBA_URL"
+    die "could not download $micromamba_url; put micromamba, mamba or conda on PATH, or set LAZARET_DEV_MICROMAMBA_URL"
   read -r actual _ < <(sha256sum <"$installer.partial")
   if [[ $actual != "$micromamba_sha256" ]]; then
     rm "$installer.partial"

@@ -9,7 +9,7 @@ from pathlib import Path
 from scripts.host import ROOT, tail
 from tests.support.waiting import PATIENCE, wait_until
 
-BUILD = ROOT / os.environ.get("LAZARET_BUILD", "build")
+BUILD = ROOT / os.environ.get("LAZARET_TEST_BUILD", "build")
 
 
 def built(name):

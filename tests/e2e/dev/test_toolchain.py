@@ -32,8 +32,8 @@ class Machine:
             "PATH": str(self.bin),
             "XDG_CACHE_HOME": str(home / "a cache"),
             "CALLS": str(self.calls),
-            "LAZARET_MICROMAMBA_URL": url,
-            "LAZARET_MICROMAMBA_SHA256": hashlib.sha256(INSTALLER.encode()).hexdigest(),
+            "LAZARET_DEV_MICROMAMBA_URL": url,
+            "LAZARET_DEV_MICROMAMBA_SHA256": hashlib.sha256(INSTALLER.encode()).hexdigest(),
         }
 
     def install(self, *programs):
@@ -69,7 +69,7 @@ def test_micromamba_is_downloaded_and_the_toolchain_installed_once(machine):
 
 
 def test_a_download_with_another_checksum_is_never_run(machine):
-    refused = machine.dev(expect=1, LAZARET_MICROMAMBA_SHA256="")
+    refused = machine.dev(expect=1, LAZARET_DEV_MICROMAMBA_SHA256="")
 
     assert "checksum" in refused.stderr
     assert machine.installs() == []
@@ -77,7 +77,7 @@ def test_a_download_with_another_checksum_is_never_run(machine):
 
 
 def test_a_failed_download_says_what_to_do(machine):
-    refused = machine.dev(expect=1, LAZARET_MICROMAMBA_URL=machine.env["LAZARET_MICROMAMBA_URL"] + "-missing")
+    refused = machine.dev(expect=1, LAZARET_DEV_MICROMAMBA_URL=machine.env["LAZARET_DEV_MICROMAMBA_URL"] + "-missing")
 
     assert "put micromamba, mamba or conda on PATH" in refused.stderr
 
