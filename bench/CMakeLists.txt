@@ -1,0 +1,22 @@
+add_library(bench_support STATIC drivers/arguments.cpp drivers/tally.cpp)
+target_link_libraries(bench_support PUBLIC lazaret_format fmt::fmt PkgConfig::rdkafka)
+lazaret_warnings(bench_support)
+option(LAZARET_JEMALLOC "Link the programs with jemalloc" ON)
+if(LAZARET_JEMALLOC)
+  find_library(jemalloc_library jemalloc REQUIRED)
+  target_link_libraries(bench_support PUBLIC ${jemalloc_library})
+endif()
+
+# Makes drivers/<name>.cpp the program build/bench/<name>.
+function(bench_driver name)
+  add_executable(bench_${name} drivers/${name}.cpp)
+  set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
+  lazaret_warnings(bench_${name})
+endfunction()
+
+bench_driver(load)
+bench_driver(bare)
+if(TARGET lazaret::lazaret)
+  bench_driver(lazaret lazaret::lazaret)
+endif()

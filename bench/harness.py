@@ -1,0 +1,139 @@
+"""Loads topics and runs drivers, one at a time."""
+
+import contextlib
+import fcntl
+import json
+import shlex
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.data import Data
+from bench.report import Report
+from bench.results import Pass, Result, describe
+from bench.sides import Side, native
+from scripts.host import DevError
+from scripts.kafka import shared
+from tests.support.kafka import Kafka
+
+SECONDS_TO_START = 30
+SECONDS_A_ROUND = 30
+
+
+@dataclass
+class Choices:
+    """The command line's options."""
+
+    sides: list[str]
+    variants: list[str]
+    rounds: int
+    scale: float
+    sweep: bool
+    settings: list[tuple[str, str]]
+    wrap: str
+    lock: Path | None
+
+
+class DriverError(DevError):
+    pass
+
+
+class Bench:
+    """What a workload's `run` is given."""
+
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+        self.report = Report()
+        self.brokers = shared.start()
+        self.kafka = Kafka(self.brokers)
+        self._stem = self.kafka.name("run")
+        self._measured: dict[tuple[Data, str], list[Pass]] = {}
+
+    def variant(self, name: str) -> bool:
+        """Whether to run this part of a workload. If so, prints its heading."""
+        wanted = not self.choices.variants or name in self.choices.variants
+        if wanted:
+            print(f" {name}", flush=True)
+        return wanted
+
+    def chosen(self, sides: Iterable[Side]) -> list[Side]:
+        names, sweep = self.choices.sides, self.choices.sweep
+        return [each for each in sides if (not names or each.name in names) and (sweep or not each.only_in_sweep)]
+
+    def scaled(self, count: int) -> int:
+        return round(count * self.choices.scale)
+
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """Wraps one measurement or other heavy step. Not re-entrant."""
+        with contextlib.ExitStack() as stack:
+            if self.choices.lock:
+                fcntl.flock(stack.enter_context(self.choices.lock.open("a")), fcntl.LOCK_EX)
+            yield
+
+    def output_of(self, command: Sequence[str]) -> str:
+        limit = (SECONDS_TO_START + SECONDS_A_ROUND * self.choices.rounds) * max(self.choices.scale, 1)
+        try:
+            result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=limit)
+        except subprocess.TimeoutExpired as expired:
+            raise DriverError(f"{shlex.join(command)}\nwas killed after {limit:g} s") from expired
+        if result.returncode != 0:
+            ending = (result.stdout + result.stderr)[-3000:]
+            raise DriverError(f"{shlex.join(command)}\nexited with {result.returncode}:\n{ending}")
+        return result.stdout
+
+    def measure(self, data: Data, sides: Iterable[Side]) -> Result:
+        """Has each side read a preloaded topic. What another workload has measured already is not run again."""
+        data = data.first(self.scaled(data.records))
+        chosen = self.chosen(sides)
+        for side in chosen:
+            if (data, side.label) not in self._measured:
+                self.preload(data)
+                with self.alone():
+                    output = self.output_of(self.command(side, data.settings()))
+                self._measured[data, side.label] = self.passes(side, data, data.topic, output)
+            self.report.line(side.label, describe(self._measured[data, side.label]))
+        return Result(self._measured[data, side.label] for side in chosen)
+
+    def command(self, side: Side, settings: Mapping[str, object]) -> list[str]:
+        common = {"brokers": self.brokers, "group": self._stem, "rounds": self.choices.rounds}
+        command = side.command({**common, **settings, **dict(self.choices.settings)}, self.choices.scale)
+        return [*shlex.split(self.choices.wrap), *command]
+
+    def passes(self, side: Side, data: Data, topic: str, output: str) -> list[Pass]:
+        """Reads a driver's output. Poison that is not in the dead-letter topic counts as lost."""
+        passes = [Pass(data.records, **json.loads(line)) for line in output.splitlines() if line.startswith("{")]
+        for each in passes:
+            if data.poison:
+                each.lost += max(data.poison - self.length(f"{topic}.{each.group}.quarantine"), 0)
+        if broken := sum(each.lost + (each.out_of_order if side.name == "lazaret" else 0) for each in passes):
+            self.report.at_most(f"{side.label}: records lost or out of order", broken, 0)
+        self._delete_own_topics()
+        return passes
+
+    def load_command(self, settings: Mapping[str, object]) -> list[str]:
+        return native("load", {"brokers": self.brokers, **settings})
+
+    def length(self, topic: str) -> int:
+        return sum(self.kafka.ends(topic).values())
+
+    def close(self) -> None:
+        self._delete_own_topics()
+        self.kafka.close()
+
+    def preload(self, data: Data) -> None:
+        """These topics are kept for later runs, until the broker is stopped."""
+        if not self.kafka.partitions(data.topic):
+            self.kafka.create_topic(data.topic, data.partitions, {"retention.ms": "-1"})
+        if self.length(data.topic) == 0:
+            with self.alone():
+                self.output_of(self.load_command(data.settings()))
+        if (length := self.length(data.topic)) != data.records:
+            self.kafka.delete_topic(data.topic)
+            raise DevError(f"{data.topic} held {length} records, not {data.records}, and was deleted. Run this again.")
+
+    def _delete_own_topics(self) -> None:
+        for topic in self.kafka.admin.list_topics().topics:
+            if f".{self._stem}-" in topic:
+                self.kafka.delete_topic(topic)
