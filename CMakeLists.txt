@@ -26,6 +26,7 @@ add_subdirectory(src/format)
 add_subdirectory(src/broker)
 add_subdirectory(src/kafka/properties)
 add_subdirectory(src/kafka/log)
+add_subdirectory(src/kafka/client)
 
 if(LAZARET_PROGRAM)
   # The program's modules.

@@ -29,6 +29,13 @@ struct TopicInfo {
   std::int32_t replicas = 0;
 };
 
+[[nodiscard]] inline std::vector<TopicPartition> partitions_of(const TopicInfo& topic) {
+  std::vector<TopicPartition> all;
+  all.reserve(topic.partitions);
+  for (std::int32_t i = 0; i < topic.partitions; ++i) all.push_back({.topic = topic.name, .partition = i});
+  return all;
+}
+
 /// A topic's settings that decide whether it keeps what we write. An absent one takes the broker's default.
 struct TopicSettings {
   std::optional<bool> compacts{};
@@ -68,9 +75,25 @@ struct Outgoing {
   Message message;
 };
 
+struct GroupMember {
+  std::string client_id;
+  std::string host;
+  std::vector<TopicPartition> assignment{};
+};
+
+struct GroupInfo {
+  std::string name;
+  std::string state;  ///< In the broker's own words, such as `Stable` or `Empty`.
+  std::vector<GroupMember> members{};
+};
+
+/// Any number of threads may use one at once, and a callback may call it again.
 class Cluster {
  public:
   virtual ~Cluster() = default;
+
+  /// The same through every address of the cluster, and different for every cluster.
+  [[nodiscard]] virtual std::string id() const = 0;
 
   /// Fails with `not_found` for a missing topic, and with `denied` and the name of the right for a hidden one.
   virtual Result<TopicInfo> topic(const std::string& name) = 0;
@@ -83,8 +106,14 @@ class Cluster {
   /// Adds partitions until there are at least this many. The error is as for `ensure_topic`.
   virtual Result<> ensure_partitions(const std::string& topic, std::int32_t partitions) = 0;
 
-  /// The earliest and the end offset of each partition, in the order asked.
+  /// The earliest and the end offset of each partition, in the order asked. An open transaction holds the end back.
   virtual Result<std::vector<OffsetRange>> offsets(std::span<const TopicPartition> partitions) = 0;
+
+  /// The consumer groups that the caller may see, sorted.
+  virtual Result<std::vector<std::string>> groups() = 0;
+
+  /// In the order asked. A group that does not exist has no members.
+  virtual Result<std::vector<GroupInfo>> describe_groups(std::span<const std::string> names) = 0;
 
   /// The group's commit for each partition, in the order asked. Does not join the group.
   virtual Result<std::vector<std::optional<Commit>>> committed(const std::string& group,
@@ -94,6 +123,7 @@ class Cluster {
   virtual Result<> move_offsets(const std::string& group, const std::map<TopicPartition, Commit>& commits) = 0;
 
   /// Gives the records of a range to `each`, in order, until it returns false. Commits nothing.
+  /// Stops at the partition's end. Fails with `not_found` if the range begins outside what the partition holds.
   virtual Result<> read(const TopicPartition& from, OffsetRange range,
                         const std::function<bool(StoredRecord&&)>& each) = 0;
 

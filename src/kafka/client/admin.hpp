@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "broker/cluster.hpp"
+#include "kafka/client/client.hpp"
+#include "kafka/client/errors.hpp"
+
+namespace lazaret::kafka {
+
+/// The half of `broker::Cluster` that is Kafka's admin API. Its client belongs to no group.
+class Admin : public broker::Cluster {
+ public:
+  explicit Admin(std::unique_ptr<Client> client) : client_(std::move(client)) {}
+
+  /// Waits for a broker's first answer, or says why there is none. From then on the client logs to `log`.
+  [[nodiscard]] Result<> greet(const std::string& brokers, const Log& log);
+
+  [[nodiscard]] std::string id() const override { return id_; }
+
+  Result<broker::TopicInfo> topic(const std::string& name) override;
+  Result<broker::TopicSettings> settings(const std::string& topic) override;
+  Result<broker::TopicInfo> ensure_topic(const broker::TopicSpec& spec) override;
+  Result<> ensure_partitions(const std::string& topic, std::int32_t partitions) override;
+
+  Result<std::vector<broker::OffsetRange>> offsets(std::span<const broker::TopicPartition> partitions) override;
+  Result<std::vector<std::string>> groups() override;
+  Result<std::vector<broker::GroupInfo>> describe_groups(std::span<const std::string> names) override;
+  Result<std::vector<std::optional<broker::Commit>>> committed(
+      const std::string& group, std::span<const broker::TopicPartition> partitions) override;
+  Result<> move_offsets(const std::string& group,
+                        const std::map<broker::TopicPartition, broker::Commit>& commits) override;
+
+ private:
+  using Send = std::function<void(rd_kafka_t*, rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
+
+  /// Sends a request and waits for its reply, which may hold an error. Gives none if `give_up` says so first.
+  EventHandle await(rd_kafka_admin_op_t operation, const Send& send, const std::function<bool()>& give_up = {});
+  Result<EventHandle> ask(rd_kafka_admin_op_t operation, const Attempt& attempt, const Send& send);
+  Result<broker::TopicInfo> await_leaders(const std::string& name, std::int32_t partitions);
+  Result<std::map<broker::TopicPartition, std::int64_t>> list_offsets(
+      std::span<const broker::TopicPartition> partitions, rd_kafka_OffsetSpec_t which);
+
+  std::unique_ptr<Client> client_;
+  std::string id_;
+};
+
+/// The array that one of librdkafka's getters gives with its length.
+template <class Object, class Item>
+[[nodiscard]] std::span<Item> items_of(Item* (*getter)(const Object*, std::size_t*), const Object* object) {
+  std::size_t count = 0;
+  Item* first = getter(object, &count);
+  return {first, count};
+}
+
+/// Nothing, or the error that librdkafka attached to one item of a reply.
+[[nodiscard]] Result<> check_item(const rd_kafka_error_t* error, const Attempt& attempt);
+
+}  // namespace lazaret::kafka

@@ -1,0 +1,65 @@
+#include "kafka/client/range_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "kafka/client/errors.hpp"
+#include "kafka/client/messages.hpp"
+
+namespace lazaret::kafka {
+namespace {
+
+constexpr int kReadSilenceMs = 20'000;
+
+/// Fetches one partition for as long as it lives. Only librdkafka's older consumer interface works without a group.
+class Fetch {
+ public:
+  Fetch(TopicHandle topic, std::int32_t partition) : topic_(std::move(topic)), partition_(partition) {}
+  Fetch(const Fetch&) = delete;
+  Fetch& operator=(const Fetch&) = delete;
+  ~Fetch() { rd_kafka_consume_stop(topic_.get(), partition_); }
+
+  [[nodiscard]] MessageHandle next() const {
+    return MessageHandle(rd_kafka_consume(topic_.get(), partition_, kReadSilenceMs));
+  }
+
+ private:
+  TopicHandle topic_;
+  std::int32_t partition_;
+};
+
+std::unexpected<Error> read_failure(const broker::TopicPartition& from, std::int64_t offset, rd_kafka_resp_err_t code,
+                                    std::string_view detail = {}) {
+  const auto action = fmt::format("read topic {} partition {} at offset {}", from.topic, from.partition, offset);
+  if (code == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
+    return fail(fmt::format("cannot {}: the partition does not hold that offset", action), Error::Kind::not_found);
+  }
+  return std::unexpected(to_error(code, {.action = action, .topic = from.topic, .topic_right = "Read"}, detail));
+}
+
+}  // namespace
+
+Result<> read_range(Client& client, const broker::TopicPartition& from, broker::OffsetRange range,
+                    const std::function<bool(broker::StoredRecord&&)>& each) {
+  TopicHandle topic(rd_kafka_topic_new(client.get(), from.topic.c_str(), nullptr));
+  if (!topic || rd_kafka_consume_start(topic.get(), from.partition, range.begin) != 0) {
+    return read_failure(from, range.begin, rd_kafka_last_error());
+  }
+  const Fetch fetch(std::move(topic), from.partition);
+  for (std::int64_t next = range.begin; next < range.end;) {
+    const MessageHandle record = fetch.next();
+    if (!record) {
+      rd_kafka_poll(client.get(), 0);
+      return read_failure(from, next, RD_KAFKA_RESP_ERR__TIMED_OUT, client.trouble().latest);
+    }
+    if (record->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) break;
+    if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      return read_failure(from, next, record->err, rd_kafka_message_errstr(record.get()));
+    }
+    if (record->offset >= range.end) break;
+    next = record->offset + 1;
+    if (!each({.offset = record->offset, .timestamp = timestamp_of(*record), .message = to_message(*record)})) break;
+  }
+  return {};
+}
+
+}  // namespace lazaret::kafka
