@@ -50,9 +50,9 @@ def _fetch(pom: Path, out: Path) -> None:
     trust = [f"-Djavax.net.ssl.trustStore={store}" for store in SYSTEM_TRUST_STORES if store.exists()][:1]
     environment = os.environ | {"MAVEN_OPTS": " ".join([*trust, os.environ.get("MAVEN_OPTS", "")])}
     maven = ["mvn", "-B", "-q", "-f", str(pom), COPY_JARS, "-DincludeScope=runtime", f"-DoutputDirectory={out}"]
-    # Maven's local repository is not safe for two writers.
-    with locked(CACHE / "java" / "maven"):
-        _run(maven, f"Maven could not fetch the jars of {pom}", environment)
+    repository = CACHE / "java" / "maven"
+    with locked(repository):
+        _run([*maven, f"-Dmaven.repo.local={repository}"], f"Maven could not fetch the jars of {pom}", environment)
 
 
 def _compile(sources: list[Path], jars: Path, out: Path) -> None:
