@@ -5,7 +5,6 @@ import contextlib
 import importlib
 import pkgutil
 import sys
-from pathlib import Path
 
 from bench import workloads
 from bench.harness import Bench, Choices
@@ -36,7 +35,7 @@ def parse() -> tuple[list[str], Choices]:
     add("--set", type=setting, action="append", default=[], dest="settings", metavar="NAME=VALUE",
         help="overrides a driver's setting; a name with a dot is a client property")  # fmt: skip
     add("--wrap", default="", metavar="COMMAND", help="runs each driver under this, such as 'perf record -g'")
-    add("--lock", type=Path, metavar="FILE", help="holds this flock during each measurement, to share the machine")
+    add("--lock", default="", metavar="COMMAND", help="is held during each measurement, such as 'flock /tmp/cpu'")
     arguments = vars(parser.parse_args())
     return arguments.pop("workloads") or WORKLOADS, Choices(**arguments)
 

@@ -1,13 +1,11 @@
 """Loads topics and runs drivers, one at a time."""
 
 import contextlib
-import fcntl
 import json
 import shlex
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from bench.data import Data
 from bench.report import Report
@@ -32,7 +30,7 @@ class Choices:
     sweep: bool
     settings: list[tuple[str, str]]
     wrap: str
-    lock: Path | None
+    lock: str
 
 
 class DriverError(DevError):
@@ -67,9 +65,11 @@ class Bench:
     @contextlib.contextmanager
     def alone(self) -> Iterator[None]:
         """Wraps one measurement or other heavy step. Not re-entrant."""
-        with contextlib.ExitStack() as stack:
-            if self.choices.lock:
-                fcntl.flock(stack.enter_context(self.choices.lock.open("a")), fcntl.LOCK_EX)
+        # It speaks once it has the lock, and ends when its input is closed.
+        holder = [*shlex.split(self.choices.lock), "sh", "-c", "echo && cat"]
+        with subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as held:
+            if not (held.stdout and held.stdout.readline()):
+                raise DevError(f"--lock {self.choices.lock} did not run the command that it was given")
             yield
 
     def output_of(self, command: Sequence[str]) -> str:

@@ -1,0 +1,16 @@
+find_package(SQLite3 REQUIRED)
+
+add_library(libraryd_loans STATIC loans.cpp)
+target_link_libraries(libraryd_loans PUBLIC lazaret_api PRIVATE SQLite3::SQLite3)
+lazaret_warnings(libraryd_loans)
+
+if(TARGET lazaret::lazaret)
+add_executable(libraryd libraryd.cpp)
+target_link_libraries(libraryd PRIVATE libraryd_loans lazaret::lazaret)
+lazaret_warnings(libraryd)
+endif()
+
+# It borrows Lazaret's JSON decoder, and nothing else.
+add_executable(libraryd-plain plain.cpp)
+target_link_libraries(libraryd-plain PRIVATE libraryd_loans lazaret_format PkgConfig::rdkafka)
+lazaret_warnings(libraryd-plain)

@@ -1,0 +1,85 @@
+"""One corrupt record stops a library's loan-return service on real Kafka, and Lazaret frees it."""
+
+import argparse
+import contextlib
+import sys
+from pathlib import Path
+
+from examples.libraryd.stage import LOANS, Stage, heading, say, show
+from scripts.host import DevError
+from tests.support.processes import BUILD, Process
+
+FIRST_RETURNS = 6
+HEADERS_SHOWN = ("original-topic", "original-partition", "original-offset", "quarantined-at", "reason")
+
+
+def publish(stage: Stage) -> None:
+    heading("1. Six books come back")
+    say(f"Each return is a record on {stage.topic}, which has one partition. One of them is corrupt.")
+    stage.publish(range(FIRST_RETURNS))
+
+
+def stall(stage: Stage) -> Process:
+    heading("2. A plain consumer stalls")
+    say("It commits after each success and retries a failure in place, so as never to lose a record.")
+    plain = stage.start("libraryd-plain")
+    plain.wait_for_output("attempt 3 failed")
+    show([*plain.stdout.splitlines()[:5], "..."])
+    stage.show_progress()
+
+    say("Five more books come back. The service is alive and retrying, and nobody's loan is closed.")
+    stage.publish(range(FIRST_RETURNS, LOANS))
+    plain.wait_for_output(f"attempt {plain.stdout.count('failed') + 2} failed")
+    stage.show_progress()
+    return plain
+
+
+def take_over(stage: Stage, plain: Process) -> Process:
+    heading("3. Lazaret takes over")
+    say(f"The same service, built on Lazaret, starts in the same group, {stage.group}. No offset is reset.")
+    plain.stop()
+    service = stage.start("libraryd")
+    service.wait_for_output(f"offset {LOANS - 1}: handled")
+    stage.kafka.wait_until_caught_up(stage.group, stage.topic)
+    show(service.stdout.splitlines())
+    stage.show_progress()
+    return service
+
+
+def inspect(stage: Stage) -> None:
+    heading("4. The corrupt record is in quarantine")
+    say(f"It was written to {stage.topic}.quarantine, byte for byte, before the commit moved past it.")
+    for record in stage.kafka.read(f"{stage.topic}.quarantine"):
+        rows = {"key": record.key.decode(), "value": record.value.decode()}
+        rows |= {name: record.header(name) for name in HEADERS_SHOWN}
+        show(f"{name:<20}{value}" for name, value in rows.items())
+
+
+def tell(stage: Stage) -> None:
+    publish(stage)
+    service = take_over(stage, stall(stage))
+    inspect(stage)
+    service.stop()
+    say(
+        f"The service is examples/libraryd/libraryd.cpp. Kafka still runs at {stage.kafka.address}, with these topics;"
+        " ./dev kafka stop ends it."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev demo", description=__doc__)
+    parser.add_argument("--topic", default="library.loan.returned", help="is deleted and made anew on the local broker")
+    parser.add_argument("--group", default="libraryd")
+    parser.add_argument("--directory", type=Path, default=BUILD / "demo", help="for the database and the logs")
+    with contextlib.closing(Stage(**vars(parser.parse_args()))) as stage:
+        try:
+            tell(stage)
+        except AssertionError as error:
+            raise DevError(f"The demo went wrong: {error}\n\n{stage.processes.report()}") from error
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except DevError as error:
+        sys.exit(str(error))

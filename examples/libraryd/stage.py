@@ -1,0 +1,90 @@
+"""What the demo's story is played on: a topic, a group, a database and the terminal."""
+
+import contextlib
+import json
+import sqlite3
+import sys
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+from scripts.kafka import shared
+from tests.support.kafka import Kafka
+from tests.support.processes import Process, Processes, built
+from tests.support.waiting import wait_until
+
+LOANS = 11
+CORRUPT_OFFSET = 2
+
+
+def heading(text: str) -> None:
+    print(f"\n\033[1m{text}\033[0m" if sys.stdout.isatty() else f"\n{text}", flush=True)
+
+
+def say(text: str) -> None:
+    print(f"\n{textwrap.fill(text, width=100, initial_indent='   ', subsequent_indent='   ')}", flush=True)
+
+
+def show(lines: Iterable[str]) -> None:
+    print("", *(f"      {line}" for line in lines), sep="\n", flush=True)
+
+
+def loan_id(number: int) -> str:
+    return f"L-{1000 + number}"
+
+
+def member_id(number: int) -> int:
+    return 500 + number
+
+
+def returned(number: int) -> str:
+    """The event that a branch should publish for this loan."""
+    return json.dumps({"loanId": loan_id(number), "memberId": member_id(number), "fine": number % 3 * 50})
+
+
+class Stage:
+    """Starts empty, whatever an earlier demo left. Closing it ends its processes and leaves its data to look at."""
+
+    def __init__(self, topic: str, group: str, directory: Path) -> None:
+        self.topic, self.group, self.directory = topic, group, directory
+        self.database = directory / "library.db"
+        self.kafka = Kafka(shared.start())
+        self.processes = Processes(directory)
+        self._reset_topics()
+        self._reset_database()
+
+    def publish(self, numbers: range) -> None:
+        records = [(loan_id(n), "payload=corrupt" if n == CORRUPT_OFFSET else returned(n)) for n in numbers]
+        self.kafka.produce(self.topic, records)
+        show(f"offset {number:>2}  {key}  {value}" for number, (key, value) in zip(numbers, records, strict=True))
+
+    def start(self, service: str) -> Process:
+        program = built(f"examples/libraryd/{service}")
+        process: Process = self.processes.start(program, self.kafka.address, self.group, self.topic, self.database)
+        return process
+
+    def show_progress(self) -> None:
+        """As Kafka and the database tell it, not as the service does."""
+        committed, end = self.kafka.committed(self.group, self.topic), self.kafka.ends(self.topic)[0]
+        with contextlib.closing(sqlite3.connect(self.database)) as database:
+            (count,) = database.execute("SELECT count(*) FROM loans WHERE state = 'returned'").fetchone()
+        show([f"committed {committed}, end {end}, lag {end - committed}; loans returned: {count}"])
+
+    def close(self) -> None:
+        self.processes.close()
+
+    def _reset_topics(self) -> None:
+        """Deleting a topic deletes its commits too."""
+        for topic in (self.topic, f"{self.topic}.quarantine", f"{self.topic}.{self.group}.retry"):
+            if self.kafka.partitions(topic):
+                self.kafka.delete_topic(topic)
+        wait_until(lambda: self.kafka.committed(self.group, self.topic) is None, "the last demo's commit to go")
+        self.kafka.create_topic(self.topic)
+
+    def _reset_database(self) -> None:
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self.database.unlink(missing_ok=True)
+        with contextlib.closing(sqlite3.connect(self.database, autocommit=True)) as database:
+            database.executescript(Path(__file__).with_name("schema.sql").read_text())
+            loans = [(loan_id(number), member_id(number)) for number in range(LOANS)]
+            database.executemany("INSERT INTO loans (loan_id, member_id) VALUES (?, ?)", loans)
