@@ -30,6 +30,7 @@ add_subdirectory(src/kafka/client)
 
 if(LAZARET_PROGRAM)
   # The program's modules.
+  add_subdirectory(src/handlers)
   add_subdirectory(src/app)
   add_subdirectory(src/cli)
 endif()

@@ -12,3 +12,9 @@ endfunction()
 
 find_package(nlohmann_json CONFIG REQUIRED)
 lazaret_unit_tests(json lazaret_format nlohmann_json::nlohmann_json)
+
+lazaret_unit_tests(properties lazaret_kafka_properties)
+if(LAZARET_PROGRAM)
+  lazaret_unit_tests(app lazaret_cli)
+  lazaret_unit_tests(handlers lazaret_handlers)
+endif()

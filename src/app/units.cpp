@@ -125,20 +125,11 @@ std::string format_duration(Duration duration) {
   for (const auto& unit : kTimeUnits) {
     const auto size = static_cast<std::int64_t>(unit.size);
     if (rest >= size) text += fmt::format("{}{}", rest / size, unit.name);
-    if ((places > 0 || rest >= size) && ++places == 2) break;
+    if (places > 0 || rest >= size) ++places;
+    if (places == 2) break;
     rest %= size;
   }
   return text.empty() ? "0s" : text;
-}
-
-std::string format_time(Time time, bool with_milliseconds) {
-  const auto day = std::chrono::floor<std::chrono::days>(time);
-  const std::chrono::year_month_day date(day);
-  const std::chrono::hh_mm_ss clock(std::chrono::floor<std::chrono::milliseconds>(time - day));
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-                     clock.minutes().count(), clock.seconds().count(),
-                     with_milliseconds ? fmt::format(".{:03}", clock.subseconds().count()) : "");
 }
 
 Time now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }

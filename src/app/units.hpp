@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "format/rfc3339.hpp"
 #include "lazaret/record.hpp"
 
 // Numbers, durations, sizes and times as people write them.
@@ -28,8 +29,7 @@ namespace lazaret::app {
 /// The two largest units, such as `1h30m`.
 [[nodiscard]] std::string format_duration(Duration duration);
 
-/// RFC 3339 in UTC.
-[[nodiscard]] std::string format_time(Time time, bool with_milliseconds = false);
+using format::format_time;
 
 [[nodiscard]] Time now();
 

@@ -23,7 +23,7 @@ using List = std::vector<Value>;
 using Object = std::vector<Field>;
 
 struct Value {
-  std::variant<std::monostate, bool, std::int64_t, double, std::string, Time, Duration, List, Object> data{};
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, Time, Duration, List, Object> data;
 };
 
 struct Field {

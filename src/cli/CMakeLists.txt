@@ -5,7 +5,7 @@ lazaret_module(
   PRIVATE CLI11::CLI11)
 target_compile_options(lazaret_cli PRIVATE -O1)
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS LAZARET_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lazaret_cli PRIVATE LAZARET_VERSION="${PROJECT_VERSION}")
 
 option(LAZARET_JEMALLOC "Link the program with jemalloc; the sanitizers need their own allocator" ON)
 add_executable(lazaret_program main/main.cpp)

@@ -1,0 +1,6 @@
+find_package(Boost CONFIG REQUIRED COMPONENTS url)
+find_package(OpenSSL 3 REQUIRED)
+
+lazaret_module(
+  PUBLIC lazaret_format
+  PRIVATE Boost::url OpenSSL::SSL)
