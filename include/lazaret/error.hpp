@@ -14,6 +14,7 @@ struct Error {
     usage,      ///< A setting or an argument is wrong.
     not_found,  ///< A topic, group, case or file does not exist.
     denied,     ///< A credential was refused, or a right is missing.
+    damaged,    ///< A batch in the broker fails its checksum, or does not decompress.
   };
 
   std::string message;

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "app/text.hpp"
+#include "core/try.hpp"
+#include "kafka/client/connect.hpp"
 #include "kafka/properties/names.hpp"
 
 namespace lazaret::app {
@@ -65,6 +67,11 @@ Result<Properties> kafka_properties(const Context& context) {
   Properties properties;
   for (const auto& [name, setting] : *given) properties.emplace(name, setting.values.front());
   return properties;
+}
+
+Result<std::unique_ptr<broker::Cluster>> connect(const Context& context) {
+  LAZARET_ASSIGN(const auto properties, kafka_properties(context));
+  return kafka::connect({}, properties, context.log);
 }
 
 }  // namespace lazaret::app

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "app/context.hpp"
+#include "broker/cluster.hpp"
 
 namespace lazaret::app {
 
@@ -19,5 +21,7 @@ struct EffectiveSetting {
 /// What the Kafka client is given: `-b` and `-X`, over `LAZARET_X_*`, over `[kafka]`, over the `-F` file.
 /// It has `bootstrap.servers`, or else this fails.
 [[nodiscard]] Result<Properties> kafka_properties(const Context& context);
+
+[[nodiscard]] Result<std::unique_ptr<broker::Cluster>> connect(const Context& context);
 
 }  // namespace lazaret::app

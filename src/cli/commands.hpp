@@ -7,6 +7,8 @@
 namespace lazaret::cli {
 
 // Consume.
+[[nodiscard]] Command waiting_command();
+[[nodiscard]] Command skip_command();
 
 // Find.
 

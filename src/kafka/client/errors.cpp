@@ -40,6 +40,9 @@ Error to_error(rd_kafka_resp_err_t code, const Attempt& attempt, std::string_vie
     case RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND: return because("the group does not exist", Error::Kind::not_found);
     case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
       return because("a topic's name is at most 249 letters, digits, `.`, `_` and `-`", Error::Kind::usage);
+    case RD_KAFKA_RESP_ERR__BAD_MSG:
+    case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
+      return because(detail, attempt.topic_right == "Read" ? Error::Kind::damaged : Error::Kind::failed);
     default: break;
   }
   if (!is_too_large(code)) return because(detail, Error::Kind::failed);

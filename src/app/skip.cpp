@@ -1,0 +1,88 @@
+#include "app/skip.hpp"
+
+#include <fmt/format.h>
+
+#include "app/quarantine_target.hpp"
+#include "app/units.hpp"
+#include "core/try.hpp"
+
+namespace lazaret::app {
+namespace {
+
+Result<std::int64_t> committed_offset(broker::Cluster& cluster, const SkipRequest& request) {
+  LAZARET_ASSIGN(const auto commits, cluster.committed(request.group, {&request.source, 1}));
+  if (commits.front()) return commits.front()->offset;
+  return fail(fmt::format("group {} has no commit on {}[{}]; check the names", request.group, request.source.topic,
+                          request.source.partition),
+              Error::Kind::not_found);
+}
+
+/// One offset at a time: the client does not say where a damaged batch ends, and a leap could pass a readable one.
+Result<> probe_forward(const Context& context, broker::Cluster& cluster, const broker::TopicPartition& source,
+                       Skip& skip) {
+  LAZARET_ASSIGN(const auto ranges, cluster.offsets({&source, 1}));
+  for (skip.resume_at = skip.first_unreadable; skip.resume_at < ranges.front().end; ++skip.resume_at) {
+    const auto read =
+        cluster.read(source, {.begin = skip.resume_at, .end = skip.resume_at + 1}, [](auto&&) { return false; });
+    if (read) break;
+    if (read.error().kind != Error::Kind::damaged) return read;
+    if (skip.error.empty()) skip.error = read.error().message;
+    context.progress("unreadable offsets", skip.resume_at + 1 - skip.first_unreadable, 0);
+  }
+  skip.last_unreadable = skip.resume_at - 1;
+  return {};
+}
+
+format::Envelope skip_notice(const Skip& skip, const std::string& topic_id) {
+  const auto range = fmt::format("{}-{}", skip.first_unreadable, skip.last_unreadable);
+  return {.message = {.headers = {{.name = "lazaret-unreadable", .value = range}}},
+          .origin = {.topic = skip.topic,
+                     .partition = skip.partition,
+                     .offset = skip.first_unreadable,
+                     .topic_id = topic_id},
+          .group = skip.group,
+          .history = {.first_failure = now(),
+                      .last_failure = now(),
+                      .failure = {.failure_class = FailureClass::data,
+                                  .reason = fmt::format("offsets {} were skipped unread: {}", range, skip.error),
+                                  .type = "unreadable batch"}}};
+}
+
+}  // namespace
+
+Result<Skip> skip_unreadable(const Context& context, broker::Cluster& cluster, const SkipRequest& request) {
+  const auto& [group, source, pattern] = request;
+  Skip skip{.group = group, .topic = source.topic, .partition = source.partition};
+  LAZARET_ASSIGN(const auto topic, cluster.topic(source.topic));
+  LAZARET_ASSIGN(skip.first_unreadable, committed_offset(cluster, request));
+  LAZARET_ASSIGN(const auto groups, cluster.describe_groups({&group, 1}));
+  skip.members = groups.front().members.size();
+  if (context.execute && skip.members > 0) {
+    return fail(
+        fmt::format("group {} has {} member(s), and Kafka moves the offset only of a group that has none. "
+                    "Stop them, then run this again",
+                    group, skip.members));
+  }
+  LAZARET_TRY(probe_forward(context, cluster, source, skip));
+  if (skip.error.empty()) {
+    return fail(
+        fmt::format("nothing to skip: {}[{}] can be read at {}, the offset of group {}. This command passes "
+                    "only batches that no client can read",
+                    source.topic, source.partition, skip.first_unreadable, group));
+  }
+  LAZARET_ASSIGN(const auto quarantine, quarantine_target(cluster, topic, group, pattern, context.execute));
+  skip.quarantine_topic = quarantine.name;
+  if (!context.execute) return skip;
+
+  const auto notice = quarantined_by(context, quarantine, skip_notice(skip, topic.id));
+  LAZARET_TRY(cluster.write({&notice, 1}));
+  LAZARET_ASSIGN(const auto still, committed_offset(cluster, request));
+  if (still != skip.first_unreadable) {
+    return fail(fmt::format("the offset of group {} moved to {} meanwhile, and was left there", group, still));
+  }
+  LAZARET_TRY(cluster.move_offsets(group, {{source, {.offset = skip.resume_at}}}));
+  skip.executed = true;
+  return skip;
+}
+
+}  // namespace lazaret::app
