@@ -25,6 +25,7 @@ add_subdirectory(src/core)
 add_subdirectory(src/format)
 add_subdirectory(src/broker)
 add_subdirectory(src/kafka/properties)
+add_subdirectory(src/runtime)
 add_subdirectory(src/kafka/log)
 add_subdirectory(src/kafka/client)
 

@@ -119,6 +119,9 @@ struct Options {
   /// Security and tuning for the Kafka client. Those that would break a promise are refused.
   Properties properties{};
 
+  /// Called while a handler's exception is being caught, for the stack trace that goes into the quarantine record.
+  std::function<std::string()> stack_of_exception{};
+
   /// Whether SIGINT and SIGTERM stop the consumer gracefully while it runs.
   bool handle_signals = true;
 
