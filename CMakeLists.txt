@@ -28,6 +28,8 @@ add_subdirectory(src/kafka/properties)
 add_subdirectory(src/runtime)
 add_subdirectory(src/kafka/log)
 add_subdirectory(src/kafka/client)
+add_subdirectory(src/kafka/member)
+add_subdirectory(src/consumer)
 
 if(LAZARET_PROGRAM)
   # The program's modules.

@@ -124,7 +124,7 @@ class GroupClient {
   virtual void load(PartitionId source, std::int64_t offset) = 0;
 
   /// Answered by exactly one `on_written`.
-  virtual void write(Write write) = 0;
+  virtual void write(const Write& write) = 0;
 
   /// One request at a time.
   virtual void commit(std::span<const OffsetCommit> commits) = 0;

@@ -1,0 +1,258 @@
+// Joining, rebalancing, committing and leaving.
+
+#include "kafka/member/member.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "core/try.hpp"
+#include "kafka/client/connect.hpp"
+#include "kafka/client/errors.hpp"
+#include "kafka/client/messages.hpp"
+
+namespace lazaret::kafka {
+namespace {
+
+Properties member_defaults(const Options& options) {
+  // A small prefetch that is refilled quickly is as fast as a large one, and stays in the processor's cache.
+  Properties defaults{{"queued.min.messages", "10000"}, {"queued.max.messages.kbytes", "16384"},
+                      {"fetch.max.bytes", "8388608"},   {"fetch.queue.backoff.ms", "2"},
+                      {"fetch.wait.max.ms", "100"},     {"topic.metadata.refresh.interval.ms", "15000"}};
+  // Under KIP-848 the broker chooses the assignor, and naming one is an error.
+  const auto protocol = options.properties.find("group.protocol");
+  if (protocol == options.properties.end() || protocol->second == "classic") {
+    defaults.insert({{"group.protocol", "classic"}, {"partition.assignment.strategy", "cooperative-sticky"}});
+  }
+  return defaults;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Membership>> join_group(const Options& options, std::function<void()> wake) {
+  LAZARET_TRY(check_topic_names(options));
+  LAZARET_TRY(check_properties(options.properties));
+  if (const auto id = options.properties.find("group.id");
+      id != options.properties.end() && id->second != options.group) {
+    return fail(
+        fmt::format("the Kafka property group.id={} contradicts the group {}; remove it", id->second, options.group),
+        Error::Kind::usage);
+  }
+  LAZARET_ASSIGN(auto cluster, connect(options.brokers, options.properties, options.log));
+  LAZARET_ASSIGN(auto topics, prepare_topics(*cluster, options));
+  auto member = std::make_unique<Member>(options, std::move(wake), std::move(cluster), std::move(topics));
+  LAZARET_TRY(member->subscribe());
+  return member;
+}
+
+Member::Member(const Options& options, std::function<void()> wake, std::unique_ptr<broker::Cluster> cluster,
+               std::vector<TopicSet> topics)
+    : site_{.options = options, .wake = std::move(wake), .cluster = std::move(cluster), .topics = std::move(topics)} {}
+
+Member::~Member() { leave(); }
+
+Result<> Member::subscribe() {
+  const Options& options = site_.options;
+  // Operators tell Lazaret's members from a group's other consumers by their client ids.
+  const auto own_id = options.properties.find("client.id");
+  const Properties forced{{"group.id", options.group},
+                          {"client.id", own_id == options.properties.end() ? "lazaret" : "lazaret-" + own_id->second}};
+  LAZARET_ASSIGN(client_, Client::create(
+                              site_.spec(Role::consumer, member_defaults(options), forced),
+                              [](rd_kafka_conf_t* conf) { rd_kafka_conf_set_rebalance_cb(conf, on_rebalance); }, this));
+  rd_kafka_poll_set_consumer(handle());
+  group_queue_.reset(rd_kafka_queue_get_consumer(handle()));
+  records_.reset(rd_kafka_queue_new(handle()));
+  site_.wake_on(group_queue_.get());
+  site_.wake_on(records_.get());
+
+  const PartitionList topics(rd_kafka_topic_partition_list_new(0));
+  for (const std::string& topic : options.topics) {
+    rd_kafka_topic_partition_list_add(topics.get(), topic.c_str(), RD_KAFKA_PARTITION_UA);
+  }
+  const auto code = rd_kafka_subscribe(handle(), topics.get());
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+    return std::unexpected(group_error(code, "subscribe", options.topics.front()));
+  return {};
+}
+
+void Member::leave() {
+  if (std::exchange(left_, true)) return;
+  site_.errands.close();
+  if (!client_) return;
+  if (change_) carry_out(list_of(change_->partitions));
+  rd_kafka_consumer_close(handle());
+  for (rd_kafka_queue_t* queue : {group_queue_.get(), records_.get()})
+    rd_kafka_queue_cb_event_enable(queue, nullptr, nullptr);
+}
+
+bool Member::poll(GroupEvents& events) {
+  if (left_) return false;
+  while (const MessageHandle error{rd_kafka_consumer_poll(handle(), 0)}) on_group_error(*error, events);
+  site_.errands.deliver(events);
+  writer_.poll(events);
+  const bool more_followed = follower_.poll(events);
+  const bool more_loaded = loader_.poll(events);
+  check_now_and_then();
+  return more_followed || more_loaded || rd_kafka_queue_length(group_queue_.get()) > 0;
+}
+
+void Member::on_group_error(const rd_kafka_message_t& error, GroupEvents& events) {
+  const std::string_view topic = error.rkt != nullptr ? rd_kafka_topic_name(error.rkt) : "";
+  Error problem = group_error(error.err, "consume", topic, rd_kafka_message_errstr(&error));
+  if (error.err == RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL) {
+    problem.message +=
+        ". The group's other members do not offer our assignor; set the Kafka property "
+        "partition.assignment.strategy to theirs, such as range, until they are gone";
+    problem.kind = Error::Kind::usage;
+  }
+  if (error.err == RD_KAFKA_RESP_ERR__FATAL || problem.kind == Error::Kind::denied ||
+      problem.kind == Error::Kind::usage) {
+    return events.on_error(std::move(problem));
+  }
+  client_->log(LogLevel::warning, problem.message);
+  check_soon_ = true;
+}
+
+void Member::on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
+                          void* opaque) {
+  auto& self = Client::owner<Member>(opaque);
+  Change change{.assigns = code == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS};
+  for (const auto& each : elements(list)) change.partitions.push_back({self.topic_index(each.topic), each.partition});
+  std::ranges::sort(change.partitions);
+  self.change_ = change;
+  if (self.left_ || change.partitions.empty()) return self.carry_out(self.list_of(change.partitions));
+  if (change.assigns) return self.plan_assignment(std::move(change.partitions));
+
+  const bool lost = rd_kafka_assignment_lost(client) != 0;
+  if (lost) {
+    self.client_->log(LogLevel::warning,
+                      fmt::format("the group has given {} partitions to others while this member was "
+                                  "out of touch; their latest records will be handled again",
+                                  change.partitions.size()));
+  }
+  self.site_.errands.post(
+      [partitions = change.partitions, lost](GroupEvents& events) { events.on_revoking(partitions, lost); });
+}
+
+void Member::plan_assignment(std::vector<PartitionId> partitions) {
+  site_.errands.run([this, partitions = std::move(partitions)] {
+    std::vector<Assignment> all;
+    for (auto first = partitions.begin(); first != partitions.end();) {
+      const auto last = std::find_if(first, partitions.end(), [&](PartitionId id) { return id.topic != first->topic; });
+      const auto planned = takeover(first->topic).plan({first, last});
+      if (!planned && planned.error().kind == Error::Kind::failed) {
+        client_->log(LogLevel::warning, planned.error().message + "; trying again");
+        std::this_thread::sleep_for(std::chrono::milliseconds(250));
+        return plan_assignment(partitions);
+      }
+      if (!planned)
+        return site_.errands.post([error = planned.error()](GroupEvents& events) { events.on_error(error); });
+      all.insert(all.end(), planned->begin(), planned->end());
+      first = last;
+    }
+    site_.errands.post([this, all = std::move(all)](GroupEvents& events) { assign(all, events); });
+  });
+}
+
+void Member::assign(const std::vector<Assignment>& assignments, GroupEvents& events) {
+  const PartitionList list(rd_kafka_topic_partition_list_new(0));
+  for (const Assignment& each : assignments) {
+    const char* topic = site_.options.topics[each.id.topic].c_str();
+    rd_kafka_topic_partition_list_add(list.get(), topic, each.id.partition)->offset = each.offset;
+    // librdkafka undoes this at every revocation.
+    const QueueHandle queue(rd_kafka_queue_get_partition(handle(), topic, each.id.partition));
+    rd_kafka_queue_forward(queue.get(), records_.get());
+    owned_[each.id] = {.next = each.offset};
+  }
+  carry_out(list);
+  for (const Assignment& each : assignments) events.on_assigned(each);
+}
+
+void Member::revoked() {
+  if (!change_ || change_->assigns) return;
+  const PartitionList list = list_of(change_->partitions);
+  for (const PartitionId id : change_->partitions) {
+    owned_.erase(id);
+    follower_.stop(id);
+    loader_.stop(id);
+  }
+  rd_kafka_resume_partitions(handle(), list.get());  // A pause would outlive the assignment.
+  carry_out(list);
+}
+
+void Member::carry_out(const PartitionList& list) {
+  const bool assigns = std::exchange(change_, std::nullopt).value_or(Change{}).assigns;
+  if (std::string_view(rd_kafka_rebalance_protocol(handle())) != "COOPERATIVE") {
+    rd_kafka_assign(handle(), assigns ? list.get() : nullptr);
+    return;
+  }
+  const ErrorHandle error(
+      (assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(handle(), list.get()));
+  if (!error || left_) return;
+  site_.errands.post([text = fmt::format("cannot follow a rebalance of group {}: {}", site_.options.group,
+                                         rd_kafka_error_string(error.get()))](GroupEvents& events) {
+    events.on_error({.message = text});
+  });
+}
+
+void Member::commit(std::span<const OffsetCommit> commits) {
+  Commits by_name;
+  committing_.clear();
+  for (const OffsetCommit& each : commits) {
+    by_name[{site_.options.topics[each.id.topic], each.id.partition}] = {.offset = each.offset,
+                                                                         .metadata = each.metadata};
+    committing_.push_back(each.id);
+  }
+  const auto code = rd_kafka_commit_queue(handle(), to_commit_list(by_name).get(), group_queue_.get(), on_commit, this);
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) on_commit(handle(), code, nullptr, this);
+}
+
+void Member::on_commit(rd_kafka_t* /*client*/, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
+                       void* opaque) {
+  auto& self = *static_cast<Member*>(opaque);
+  std::map<PartitionId, rd_kafka_resp_err_t> refused;
+  for (const auto& each : elements(list)) {
+    if (each.err != RD_KAFKA_RESP_ERR_NO_ERROR) refused[{self.topic_index(each.topic), each.partition}] = each.err;
+  }
+  std::vector<Result<>> results(self.committing_.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const PartitionId id = self.committing_[i];
+    const auto error = refused.contains(id) ? refused[id] : code;
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+    results[i] = std::unexpected(self.group_error(error, "commit", self.site_.options.topics[id.topic]));
+  }
+  self.site_.errands.post([results = std::move(results)](GroupEvents& events) { events.on_committed(results); });
+}
+
+Takeover Member::takeover(std::uint32_t topic) {
+  const auto commit = [this, topic](const Commits& commits) -> Result<> {
+    const auto code = rd_kafka_commit(handle(), to_commit_list(commits).get(), 0);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return {};
+    return std::unexpected(group_error(code, "commit", site_.options.topics[topic]));
+  };
+  return {.cluster = *site_.cluster, .options = site_.options, .topics = site_.topics[topic], .commit = commit};
+}
+
+Error Member::group_error(rd_kafka_resp_err_t code, std::string_view action, std::string_view topic,
+                          std::string_view detail) const {
+  const std::string& group = site_.options.group;
+  const auto what = fmt::format("{}{}{} as group {}", action, topic.empty() ? "" : " topic ", topic, group);
+  return to_error(code, {.action = what, .topic = topic, .topic_right = "Read", .group = group, .group_right = "Read"},
+                  detail);
+}
+
+PartitionList Member::list_of(std::span<const PartitionId> partitions) const {
+  PartitionList list(rd_kafka_topic_partition_list_new(0));
+  for (const PartitionId id : partitions) {
+    rd_kafka_topic_partition_list_add(list.get(), site_.options.topics[id.topic].c_str(), id.partition);
+  }
+  return list;
+}
+
+std::uint32_t Member::topic_index(std::string_view name) const {
+  return static_cast<std::uint32_t>(std::ranges::find(site_.options.topics, name) - site_.options.topics.begin());
+}
+
+}  // namespace lazaret::kafka

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "runtime/active_run.hpp"
+
+namespace lazaret::runtime {
+
+/// The time of day at the start, plus the steady time since. So setting the system's clock neither hurries a retry nor
+/// ages a record.
+class Clock {
+ public:
+  [[nodiscard]] Time now() const {
+    return began_ + std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - steady_began_);
+  }
+
+ private:
+  Time began_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  std::chrono::steady_clock::time_point steady_began_ = std::chrono::steady_clock::now();
+};
+
+/// What the loop sleeps on.
+class Bell {
+ public:
+  void ring();
+
+  /// Returns at once if it has rung since the last wait.
+  void wait(Duration at_most);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable rung_;
+  std::atomic<bool> pending_ = false;
+};
+
+/// The threads that handlers run on. They are started as they are needed.
+class Threads final : public Workers {
+ public:
+  Threads(Handler& handler, std::size_t limit, const Clock& clock, Bell& bell)
+      : handler_(handler), limit_(limit), clock_(clock), bell_(bell) {}
+  ~Threads();
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+
+  void submit(ActiveRun& run) override;
+  void ended(ActiveRun& run) override;
+  void collect(std::vector<ActiveRun*>& ended) override;
+  [[nodiscard]] Time now() const override { return clock_.now(); }
+
+ private:
+  void work();
+
+  Handler& handler_;
+  std::size_t limit_;
+  const Clock& clock_;
+  Bell& bell_;
+
+  std::mutex queue_mutex_;
+  std::condition_variable submitted_;
+  std::deque<ActiveRun*> queue_;
+  std::size_t idle_ = 0;
+  bool closing_ = false;
+
+  std::mutex ended_mutex_;
+  std::vector<ActiveRun*> ended_;
+
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace lazaret::runtime
