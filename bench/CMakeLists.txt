@@ -17,6 +17,4 @@ endfunction()
 
 bench_driver(load)
 bench_driver(bare)
-if(TARGET lazaret::lazaret)
-  bench_driver(lazaret lazaret::lazaret)
-endif()
+bench_driver(lazaret lazaret::lazaret)

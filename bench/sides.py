@@ -11,6 +11,9 @@ BUILD = ROOT / os.environ.get("LAZARET_BUILD", "build")
 PEERS = ROOT / "bench" / "peers"
 WARM_UP_SECONDS = 9
 HEAP_MIB = 1024
+# Small fetches stay in the processor's cache, which helps librdkafka more than Java. Large is both clients' default.
+SMALL_FETCHES = {"fetch.max.bytes": 1_000_000}
+LARGE_FETCHES = {"fetch.max.bytes": 50 << 20}
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,11 @@ def native(driver: str, settings: Mapping[str, object]) -> list[str]:
     return [str(BUILD / "bench" / driver), *words(settings)]
 
 
-def bare(backoff_ms: int, queued: int, only_in_sweep: bool = False) -> Side:
-    return Side("bare", {"fetch.queue.backoff.ms": backoff_ms, "queued.min.messages": queued}, only_in_sweep)
-
-
 LAZARET = [side("lazaret")]
-BARE = [bare(10, 10_000), bare(1, 10_000), bare(1, 100_000, only_in_sweep=True)]
-SPRING = [side("spring", concurrency=1), side("spring", concurrency=2), swept("spring", concurrency=4)]
+BARE = [side("bare"), Side("bare", LARGE_FETCHES | {"queued.min.messages": 100_000}, only_in_sweep=True)]
+SPRING = [
+    side("spring", concurrency=2),
+    Side("spring", SMALL_FETCHES | {"concurrency": 2}),
+    swept("spring", concurrency=1),
+    swept("spring", concurrency=4),
+]

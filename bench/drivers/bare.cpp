@@ -36,7 +36,8 @@ void bare(const Arguments& arguments) {
                                         {"auto.commit.interval.ms", "1000"},
                                         {"check.crcs", "true"},
                                         {"fetch.wait.max.ms", "100"},
-                                        {"fetch.queue.backoff.ms", "10"},
+                                        {"fetch.max.bytes", "1000000"},
+                                        {"fetch.queue.backoff.ms", "1"},
                                         {"queued.min.messages", "10000"}});
     rd_kafka_poll_set_consumer(client.get());
     rd_kafka_topic_partition_list_t* topics = rd_kafka_topic_partition_list_new(1);

@@ -14,8 +14,8 @@ VARIANTS = {
 }
 SPRING_BATCH = [swept("spring", mode="batch", concurrency=1), side("spring", mode="batch", concurrency=2)]
 PARALLEL = [
-    side("parallel", concurrency=2, buffer=20_000, batch=500),
-    swept("parallel", concurrency=16, buffer=20_000, batch=100),
+    side("parallel", concurrency=16, buffer=20_000, batch=100),
+    swept("parallel", concurrency=2, buffer=20_000, batch=500),
     swept("parallel", concurrency=16, buffer=20_000),
 ]
 

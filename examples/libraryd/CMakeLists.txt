@@ -4,11 +4,9 @@ add_library(libraryd_loans STATIC loans.cpp)
 target_link_libraries(libraryd_loans PUBLIC lazaret_api PRIVATE SQLite3::SQLite3)
 lazaret_warnings(libraryd_loans)
 
-if(TARGET lazaret::lazaret)
 add_executable(libraryd libraryd.cpp)
 target_link_libraries(libraryd PRIVATE libraryd_loans lazaret::lazaret)
 lazaret_warnings(libraryd)
-endif()
 
 # It borrows Lazaret's JSON decoder, and nothing else.
 add_executable(libraryd-plain plain.cpp)
