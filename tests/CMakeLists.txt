@@ -18,3 +18,5 @@ if(LAZARET_PROGRAM)
   lazaret_unit_tests(app lazaret_cli)
   lazaret_unit_tests(handlers lazaret_handlers)
 endif()
+
+add_subdirectory(support/puppet)

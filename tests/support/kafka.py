@@ -90,7 +90,7 @@ class Kafka:
 
     def compact(self, topic, finished, filler=None):
         """Hurries the cleaner until finished(records). It skips the last segment, which only a write can close."""
-        self.configure(topic, {"segment.ms": "100", "min.cleanable.dirty.ratio": "0", "min.compaction.lag.ms": "0"})
+        self.configure(topic, {"segment.ms": "100", "min.cleanable.dirty.ratio": "0.0", "min.compaction.lag.ms": "0"})
 
         def compacted():
             self.produce(topic, [filler] if filler else [])
