@@ -139,7 +139,6 @@ def test_a_delay_longer_than_the_poll_interval_evicts_nobody(kafka, stage):
     assert [call.attempt for call in stage.calls()] == [1, 2, 1]
 
 
-@pytest.mark.xfail(reason="entries that the cache evicts while they are being loaded are dropped")
 def test_backlogs_in_many_partitions_all_come_back_from_the_retry_log(new_stage):
     partitions, backlog = 16, 600
     stage = new_stage(partitions)
