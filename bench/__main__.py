@@ -30,6 +30,7 @@ def parse() -> tuple[list[str], Choices]:
     add("--sides", type=comma_separated, default=[], help="only these, such as lazaret,bare,spring,parallel")
     add("--variants", type=comma_separated, default=[], help="only these of a workload, such as 256B,zipf")
     add("--rounds", type=int, default=3, help="measured passes for each side (default: 3)")
+    add("--attempts", type=int, default=1, help="how often to try a side while other programs disturb it")
     add("--scale", type=float, default=1, help="multiplies the number of records and the JVM's warm-up")
     add("--sweep", action="store_true", help="try more settings of each side than those known to be its best")
     add("--set", type=setting, action="append", default=[], dest="settings", metavar="NAME=VALUE",

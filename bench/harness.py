@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bench.data import Data
+from bench.noise import QUIET, Noise
 from bench.report import Report
 from bench.results import Pass, Result, describe
 from bench.sides import Side, native
@@ -26,6 +27,7 @@ class Choices:
     sides: list[str]
     variants: list[str]
     rounds: int
+    attempts: int
     scale: float
     sweep: bool
     settings: list[tuple[str, str]]
@@ -81,6 +83,8 @@ class Bench:
         if result.returncode != 0:
             ending = (result.stdout + result.stderr)[-3000:]
             raise DriverError(f"{shlex.join(command)}\nexited with {result.returncode}:\n{ending}")
+        for line in [line for line in result.stderr.splitlines() if " error: " in line][:3]:
+            print(f"  {line}", flush=True)
         return result.stdout
 
     def measure(self, data: Data, sides: Iterable[Side]) -> Result:
@@ -89,10 +93,7 @@ class Bench:
         chosen = self.chosen(sides)
         for side in chosen:
             if (data, side.label) not in self._measured:
-                self.preload(data)
-                with self.alone():
-                    output = self.output_of(self.command(side, data.settings()))
-                self._measured[data, side.label] = self.passes(side, data, data.topic, output)
+                self._measured[data, side.label] = self._quietest_run(side, data)
             self.report.line(side.label, describe(self._measured[data, side.label]))
         return Result(self._measured[data, side.label] for side in chosen)
 
@@ -132,6 +133,23 @@ class Bench:
         if (length := self.length(data.topic)) != data.records:
             self.kafka.delete_topic(data.topic)
             raise DevError(f"{data.topic} held {length} records, not {data.records}, and was deleted. Run this again.")
+
+    def _quietest_run(self, side: Side, data: Data) -> list[Pass]:
+        """Runs again while other programs disturb it. The choice among runs never looks at their speed."""
+        self.preload(data)
+        command = self.command(side, data.settings())
+        runs: dict[float, list[Pass]] = {}
+        for _ in range(self.choices.attempts):
+            with self.alone():
+                noise = Noise()
+                output = self.output_of(command)
+                share = noise.share()
+            runs[share] = self.passes(side, data, data.topic, output)
+            if share <= QUIET:
+                break
+        if min(runs) > QUIET:
+            self.report.line(side.label, f"disturbed: other programs took {min(runs):.0%} of the machine")
+        return runs[min(runs)]
 
     def _delete_own_topics(self) -> None:
         for topic in self.kafka.admin.list_topics().topics:

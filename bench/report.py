@@ -29,7 +29,7 @@ class Report:
         print(f"\n{workload}: {title}", flush=True)
 
     def line(self, label: str, text: str) -> None:
-        print(f"  {label:<58} {text}", flush=True)
+        print(f"  {label:<62} {text}", flush=True)
 
     def at_least(self, what: str, value: float, target: float) -> None:
         self._judge(what, value, f">= {target:g}", value >= target)

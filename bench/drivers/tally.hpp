@@ -98,6 +98,7 @@ void each_round(const Arguments& arguments, Pass pass) {
     Tally tally(arguments);
     pass(group, tally);
     tally.report(group);
+    if (!tally.complete()) return;  // It has no speed, and each further round would wait as long.
   }
 }
 
