@@ -30,6 +30,7 @@ add_subdirectory(src/kafka/log)
 add_subdirectory(src/kafka/client)
 add_subdirectory(src/kafka/member)
 add_subdirectory(src/consumer)
+add_subdirectory(src/testing)
 
 if(LAZARET_PROGRAM)
   # The program's modules.

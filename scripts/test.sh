@@ -14,7 +14,7 @@ fi
 ctest --preset release --parallel "$(nproc)"
 end_to_end -m "not slow"
 if $everything; then
-  LAZARET_SEEDS=100000 ctest --preset release --parallel "$(nproc)" --timeout 14400
+  LAZARET_TEST_SEEDS=100000 ctest --preset release --parallel "$(nproc)" --timeout 14400
   pytest -m slow # One at a time: each can fill the machine.
   ./dev sanitize tsan
 fi

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/core/demangle.hpp>
 
 #include "core/notices.hpp"

@@ -66,6 +66,8 @@ void Engine::collect() {
     const std::uint32_t claimed = run->close();
     harvest(*run, run->notes.kept);
     if (claimed > 0) {
+      // What a run leaves has to be scheduled again, so after one that ended early the next ones are short.
+      longest_run_ = std::min(2 * (claimed < run->size() ? claimed : longest_run_), traits_.max_run);
       // It falls by at most half a run, so that one quick run does not make the next a long one.
       seconds_a_record_ = (seconds_a_record_ + (std::chrono::duration<double>(run->took()).count() / claimed)) / 2;
     }

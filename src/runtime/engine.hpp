@@ -31,6 +31,7 @@ class Engine final : private broker::Borrower {
   /// Why the process has to exit now, if it has to: a call will not return, and there is no other way to end it.
   [[nodiscard]] const std::optional<std::string>& must_exit() const { return must_exit_; }
 
+  [[nodiscard]] Flow flow() const { return judge_.breaker.flow(); }
   [[nodiscard]] Status status() const;
 
  private:
@@ -76,7 +77,8 @@ class Engine final : private broker::Borrower {
   std::vector<ActiveRun*> active_;
   std::vector<ActiveRun*> ended_;
   double seconds_a_record_ = 1;  ///< A moving average. It starts slow, so that the first runs are short.
-  bool starved_ = true;          ///< A worker could have had a run, and no record was free.
+  std::size_t longest_run_ = traits_.max_run;
+  bool starved_ = true;  ///< A worker could have had a run, and no record was free.
 
   Time next_watch_{};
   std::optional<Time> leaving_since_;

@@ -80,7 +80,8 @@ void Engine::watch_leaving() {
   if (running && waited < options_.grace + kToAnswerTheToken) return;
   if (running) {
     notices_.say(LogLevel::warning,
-                 fmt::format("a call has outlasted the grace time of {}; its record will be run again",
+                 fmt::format("a call has outlasted the grace time of {}; its record will be run again, and this "
+                             "consumer ends only once the call has returned or passed its deadline",
                              core::spoken(options_.grace)));
   }
   leaving_since_.reset();

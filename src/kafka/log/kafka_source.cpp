@@ -101,6 +101,9 @@ Time KafkaSource::commit() {
   const bool periodic = now >= next_periodic_commit_;
   if (periodic) next_periodic_commit_ = now + shared_.options.commit_interval;
   last_commit_ = now;
+  if (std::ranges::any_of(partitions_, [](const auto& each) { return each.second->search_has_ended(); })) {
+    for (const auto& [id, partition] : partitions_) partition->search().call_off();
+  }
   std::vector<OffsetCommit> commits;
   for (const auto& [id, partition] : partitions_) {
     if (periodic) partition->log().write_followers();
@@ -133,11 +136,7 @@ void KafkaSource::wait(core::Delivery& delivery, Time due) {
 
 void KafkaSource::quarantine(core::Delivery& delivery, std::string why) {
   Held& held = held_of(delivery);
-  if (held.partition == nullptr) return shared_.pool.take_back(held);
-  if (held.history->failure.failure_class == FailureClass::fatal) {
-    for (const auto& [id, partition] : partitions_) partition->search().call_off();
-  }
-  held.partition->quarantine(held, std::move(why));
+  held.partition != nullptr ? held.partition->quarantine(held, std::move(why)) : shared_.pool.take_back(held);
 }
 
 bool KafkaSource::announce(const core::Delivery* alone, std::uint32_t deaths) {

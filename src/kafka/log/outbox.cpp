@@ -88,6 +88,7 @@ void Outbox::on_written(Ticket ticket, const WriteResult& result) {
     ++item.squeeze;
     return send(ticket, item);
   }
+  if (item.result.outcome == WriteResult::Outcome::too_large && !std::exchange(item.cannot_fit, true)) ++unfit_;
   failing_ = ticket;
   cause_ = item.result.cause;
   failed_.push_back(ticket);
@@ -96,6 +97,7 @@ void Outbox::on_written(Ticket ticket, const WriteResult& result) {
 
 void Outbox::finish(std::map<Ticket, Item>::iterator item, std::optional<std::int64_t> offset) {
   if (failing_ == item->first) failing_.reset();
+  if (item->second.cannot_fit) --unfit_;
   bytes_ -= item->second.bytes;
   shared_.unwritten_bytes -= item->second.bytes;
   const Then then = std::move(item->second.then);

@@ -34,6 +34,9 @@ class Outbox {
   /// The write is not needed after all. It ends with the attempt under way.
   void withdraw(Ticket ticket);
 
+  /// Whether the topic has refused it for its size, however it was sent.
+  [[nodiscard]] bool cannot_fit(Ticket ticket) const { return items_.at(ticket).cannot_fit; }
+
   void on_written(Ticket ticket, const WriteResult& result);
 
   /// Tries failed writes again. Returns when it next has work.
@@ -41,6 +44,9 @@ class Outbox {
 
   [[nodiscard]] bool empty() const { return items_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+  /// Whether waiting could make room: not every write is one that cannot fit.
+  [[nodiscard]] bool may_drain() const { return items_.size() > unfit_; }
 
   /// Why a write is not getting through. Empty if all are.
   [[nodiscard]] std::string blocked() const;
@@ -62,6 +68,7 @@ class Outbox {
     WriteResult result{};
     bool amended = false;
     bool withdrawn = false;
+    bool cannot_fit = false;
   };
 
   Ticket add(Item item);
@@ -76,6 +83,7 @@ class Outbox {
   Ticket last_ticket_;
   std::map<Ticket, Item> items_;
   std::size_t bytes_ = 0;
+  std::size_t unfit_ = 0;
   std::vector<Ticket> failed_;
   Time retry_at_ = Time::max();
   std::optional<Ticket> failing_;  ///< A write that has failed and is still not stored,

@@ -70,6 +70,7 @@ void Partition::wait(Held& held, Time due) {
 void Partition::quarantine(Held& held, std::string why) {
   if (accept_verdict(held)) {
     last_finished_ = std::max(last_finished_, held.id);
+    parts_.search.quarantined(held.id);
     log_.quarantine(held, std::move(why));
   }
   give_back(held);

@@ -56,6 +56,10 @@ class Partition {
   enum class Urge : std::uint8_t { none, soon, now };
   [[nodiscard]] Urge commit_urge() const;
 
+  [[nodiscard]] bool search_has_ended() {
+    return parts_.search.has_ended([&](RecordId id) { return id >= committed_offset_ || log_.holds(id); });
+  }
+
   /// What to commit, unless the broker has it already.
   [[nodiscard]] std::optional<OffsetCommit> next_commit();
   void on_committed(const Result<>& result);

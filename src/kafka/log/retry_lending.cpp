@@ -29,6 +29,9 @@ void RetryLog::wake_head(core::Lane lane) {
 
 void RetryLog::lend_due(broker::Borrower& borrower) {
   const Time now = parts_.shared.now;
+  for (std::size_t room = parts_.search.room_for_names(); room > 0 && !unnamed_.empty(); --room, unnamed_.pop_front()) {
+    wake_head(unnamed_.front());
+  }
   if (now < next_due_) return;
   Time next = Time::max();
   bool held_up = false;
@@ -49,11 +52,11 @@ void RetryLog::lend_due(broker::Borrower& borrower) {
   next_due_ = next;
 
   // What is loaded while lending is held up would only push out what was loaded before.
-  const bool room =
-      !held_up || to_load_.size() >= kMaxToLoad || parts_.shared.cache.bytes() < parts_.shared.cache_limit() / 2;
-  if (!to_load_.empty() && !loading_from_ && room) {
-    loading_from_ = to_load_.begin()->first;
-    parts_.shared.client.load(parts_.assignment.id, *loading_from_);
+  if (!to_load_.empty() && !is_loading_ && (!held_up || to_load_.size() >= kMaxToLoad / 2)) {
+    is_loading_ = true;
+    loaded_ahead_ = 0;
+    loading_ = std::exchange(to_load_, {});
+    parts_.shared.client.load(parts_.assignment.id, loading_.begin()->first);
   }
 }
 
@@ -62,28 +65,30 @@ std::optional<Time> RetryLog::lend_chain(core::Lane lane, broker::Borrower& borr
   const Shared& shared = parts_.shared;
   const Time soon = shared.now + kLookAgain;
   while (Waiter* waiter = waiting_.next_to_lend(lane)) {
-    // Earlier records of its lane may be among those that the source has yet to bring.
-    const bool early = waiter->foreign && waiter->id >= parts_.low() && shared.keeps(Rule::entries_wait_for_the_source);
-    if (waiter->due > shared.now || early) {
+    if (is_early(*waiter)) {
       wake(lane, std::max(waiter->due, soon));
       return std::nullopt;
     }
     if (shared.pool.retry_bytes() > shared.retry_limit()) return soon;
-    if (is_congested() && !unwritten_.contains(waiter->id)) {
-      wake(lane, shared.now + (10 * kLookAgain));
+    if (waits_for_writes(*waiter)) {
+      wake(lane, shared.now + (2 * kLookAgain));
       return std::nullopt;
     }
     if (waiter->doubted && !parts_.search.may_run(waiter->id)) {
-      if (!parts_.search.can_name()) return soon;
-      for (Waiter* each = waiter; each != nullptr && each->doubted && parts_.search.can_name(); each = each->next) {
-        parts_.search.name(each->id, lane);
+      if (!parts_.search.can_name() && !parts_.search.is_named(waiter->id)) {
+        unnamed_.push_back(lane);
+        return std::nullopt;
+      }
+      // Names are few, so none goes to an entry that could not use it yet.
+      for (Waiter* each = waiter; each != nullptr && !is_early(*each) && parts_.search.can_name(); each = each->next) {
+        if (each->doubted) parts_.search.name(each->id, lane);
       }
       wake(lane, soon);
       return std::nullopt;
     }
     auto entry = bytes_in_memory(waiter->id);
     if (!entry) {
-      if (to_load_.size() >= kMaxToLoad || waiter->log_offset < 0) return soon;
+      if (to_load_.size() + loading_.size() >= kMaxToLoad || waiter->log_offset < 0) return soon;
       to_load_.emplace(waiter->log_offset, waiter->id);
       return std::nullopt;
     }
@@ -91,6 +96,19 @@ std::optional<Time> RetryLog::lend_chain(core::Lane lane, broker::Borrower& borr
     lend(*waiter, std::move(entry), borrower);
   }
   return std::nullopt;
+}
+
+bool RetryLog::is_early(const Waiter& waiter) const {
+  // Earlier records of a foreign entry's lane may be among those that the source has yet to bring.
+  return waiter.due > parts_.shared.now ||
+         (waiter.foreign && waiter.id >= parts_.low() && parts_.shared.keeps(Rule::entries_wait_for_the_source));
+}
+
+bool RetryLog::waits_for_writes(const Waiter& waiter) const {
+  const auto unwritten = unwritten_.find(waiter.id);
+  if (unwritten == unwritten_.end()) return is_congested() && parts_.outbox.may_drain();
+  // Its attempts so far must outlive a crash before it makes more. One that the log cannot hold goes on from memory.
+  return waiter.waits > 0 && unwritten->second.ticket != 0 && !parts_.outbox.cannot_fit(unwritten->second.ticket);
 }
 
 std::shared_ptr<Entry> RetryLog::bytes_in_memory(RecordId id) const {
@@ -114,38 +132,45 @@ bool RetryLog::is_worth_caching(const Waiter& waiter) const {
 }
 
 void RetryLog::on_loaded(std::int64_t offset, Message message) {
+  Shared& shared = parts_.shared;
+  const bool wanted = loading_.erase(offset) + to_load_.erase(offset) > 0;
   const Waiter* waiter = waiter_of(message);
-  if (waiter == nullptr || waiter->finished || offset < waiter->log_offset || bytes_in_memory(waiter->id)) return;
-  if (!to_load_.contains(offset) && !is_worth_caching(*waiter)) return;
+  if (waiter == nullptr || waiter->finished) return;
+  // It is lent before the cache is next trimmed, so even an entry that is larger than the cache gets its turn.
+  if (wanted) wake_head(waiter->lane);
+  if (offset < waiter->log_offset || bytes_in_memory(waiter->id)) return;
+  const bool has_room = 2 * loaded_ahead_ * shared.partitions < shared.cache_limit();
+  if (!wanted && !(has_room && is_worth_caching(*waiter))) return;
   auto record = decode(std::move(message));
   if (auto* entry = record ? std::get_if<Entry>(&*record) : nullptr) {
-    parts_.shared.cache.put(cache_key(waiter->id), std::make_shared<Entry>(std::move(*entry)));
+    loaded_ahead_ += wanted ? 0 : bytes_of(*entry);
+    shared.cache.put(cache_key(waiter->id), std::make_shared<Entry>(std::move(*entry)));
   }
 }
 
 void RetryLog::on_load_ended(std::int64_t until, std::int64_t log_end) {
-  if (!loading_from_) return;
   const Time now = parts_.shared.now;
-  auto wanted = to_load_.lower_bound(*std::exchange(loading_from_, std::nullopt));
-  for (; wanted != to_load_.end() && wanted->first < until; wanted = to_load_.erase(wanted)) {
-    Waiter* waiter = waiting_.find(wanted->second);
+  // The load has passed these offsets, and the log has no record at them.
+  for (auto missing = loading_.begin(); missing != loading_.end() && missing->first < until;
+       missing = loading_.erase(missing)) {
+    Waiter* waiter = waiting_.find(missing->second);
     if (waiter == nullptr || waiter->finished) continue;
-    if (bytes_in_memory(waiter->id) || waiter->log_offset != wanted->first) {
-      wake_head(waiter->lane);
-    } else if (read_to_ < log_end) {
-      // Compaction took it, so a newer entry or a tombstone is on its way.
-      wake(waiter->lane, now + (10 * kLookAgain));
-    } else {
-      parts_.shared.notices.repeated(LogLevel::error, "entry gone", now, [&] {
-        return fmt::format(
-            "the waiting record {}[{}] offset {} is gone from {}. Check that the topic is only "
-            "compacted, and that nobody deletes its records",
-            parts_.topic, parts_.assignment.id.partition, waiter->id,
-            retry_topic(parts_.topic, parts_.shared.options.group));
-      });
-      remove(*waiter);
+    if (bytes_in_memory(waiter->id) || waiter->log_offset != missing->first || read_to_ < log_end) {
+      // Compaction took it, because there is a newer entry or a tombstone.
+      wake(waiter->lane, now + (2 * kLookAgain));
+      continue;
     }
+    parts_.shared.notices.repeated(LogLevel::error, "entry gone", now, [&] {
+      return fmt::format(
+          "the waiting record {}[{}] offset {} is gone from {}. Check that the topic is only "
+          "compacted, and that nobody deletes its records",
+          parts_.topic, parts_.assignment.id.partition, waiter->id,
+          retry_topic(parts_.topic, parts_.shared.options.group));
+    });
+    remove(*waiter);
   }
+  to_load_.merge(std::exchange(loading_, {}));
+  is_loading_ = false;
   next_due_ = now;
 }
 

@@ -66,8 +66,8 @@ void RetryLog::keep(Held& held, Time due) {
     waiting_.recall(held.lane);
     parts_.search.unname(held.lane);
     wake_head(held.lane);
-  } else if (waiting_.next_to_lend(held.lane) == &waiter) {
-    wake(held.lane, due);
+  } else if (waiter.next != nullptr) {
+    wake_head(held.lane);  // Putting it in the middle may have recalled the chain.
   }
   if (follower_bytes_ * parts_.shared.partitions > parts_.shared.unwritten_limit() / 2) write_followers();
 }

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <queue>
@@ -76,7 +77,7 @@ class RetryLog {
   void on_load_ended(std::int64_t until, std::int64_t log_end);
 
   void lend_due(broker::Borrower& borrower);
-  [[nodiscard]] Time next_due() const { return next_due_; }
+  [[nodiscard]] Time next_due() const { return !unnamed_.empty() && parts_.search.can_name() ? Time{} : next_due_; }
 
   /// The entries that the engine has.
   [[nodiscard]] HeldList& on_loan() { return on_loan_; }
@@ -117,6 +118,8 @@ class RetryLog {
   void wake(core::Lane lane, Time at);
   void wake_head(core::Lane lane);
   [[nodiscard]] std::optional<Time> lend_chain(core::Lane lane, broker::Borrower& borrower);
+  [[nodiscard]] bool is_early(const Waiter& waiter) const;
+  [[nodiscard]] bool waits_for_writes(const Waiter& waiter) const;
   [[nodiscard]] std::shared_ptr<Entry> bytes_in_memory(RecordId id) const;
   void lend(Waiter& waiter, std::shared_ptr<Entry> entry, broker::Borrower& borrower);
   [[nodiscard]] bool is_worth_caching(const Waiter& waiter) const;
@@ -141,8 +144,11 @@ class RetryLog {
   std::vector<std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>>>
       alarms_;  ///< One for each count of waits.
   Time next_due_ = Time::max();
+  std::deque<core::Lane> unnamed_;            ///< Doubted chains that wait for room in the commit.
   std::map<std::int64_t, RecordId> to_load_;  ///< By log offset.
-  std::optional<std::int64_t> loading_from_;
+  std::map<std::int64_t, RecordId> loading_;  ///< Those that were wanted when the load began, and have not arrived.
+  bool is_loading_ = false;
+  std::size_t loaded_ahead_ = 0;  ///< Bytes that this load has cached unasked.
 };
 
 }  // namespace lazaret::kafka

@@ -33,7 +33,7 @@ Search::Search(const Marks& marks, std::int64_t committed, std::int64_t end, boo
   suspects_.insert(marks.suspects.begin(), marks.suspects.end());
   tallies_ = marks.tallies;
   if (marks.alone) {
-    died_ = marks.alone->id;
+    died_ = culprit_ = marks.alone->id;
     std::erase_if(tallies_, [&](const Tally& tally) { return tally.id == died_; });
     tallies_.push_back(*marks.alone);
   }

@@ -34,7 +34,9 @@ class Search {
 
   /// Whether a doubted entry may run. If not, `name` it and ask again after the next commit.
   [[nodiscard]] bool may_run(RecordId id) const;
-  [[nodiscard]] bool can_name() const { return named_.size() < kMaxNamed; }
+  [[nodiscard]] std::size_t room_for_names() const { return kMaxNamed - named_.size(); }
+  [[nodiscard]] bool can_name() const { return room_for_names() > 0; }
+  [[nodiscard]] bool is_named(RecordId id) const { return named_.contains(id); }
   void name(RecordId id, core::Lane lane);
   void unname(core::Lane lane);
 
@@ -48,6 +50,14 @@ class Search {
   void prune(const IsLive& is_live) {
     std::erase_if(suspects_, [&](RecordId id) { return !is_live(id); });
     std::erase_if(tallies_, [&](const Tally& tally) { return !is_live(tally.id); });
+  }
+
+  void quarantined(RecordId id) { convicted_ = convicted_ || culprit_ == id; }
+
+  /// True once: when the record that killed the owner before has been quarantined, and cannot come back.
+  template <class IsLive>
+  [[nodiscard]] bool has_ended(const IsLive& is_live) {
+    return convicted_ && !is_live(culprit_.value_or(0)) && std::exchange(convicted_, false);
   }
 
   /// The culprit has been found, here or in another partition.
@@ -89,7 +99,9 @@ class Search {
   bool names_pending_ = false;
   std::set<RecordId> suspects_;
   std::vector<Tally> tallies_;
-  std::optional<RecordId> died_;
+  std::optional<RecordId> culprit_;
+  bool convicted_ = false;
+  std::optional<RecordId> died_;  ///< The culprit, until it has been charged.
   std::optional<Tally> alone_;
   bool alone_committed_ = true;
 };

@@ -16,13 +16,14 @@ Waiter& Waiting::add(RecordId id, core::Lane lane) {
   // Entries that are no source records have no place in offset order, and keep the order in which they came.
   const bool goes_last = chain.tail != nullptr && (id < 0 || (chain.tail->id >= 0 && chain.tail->id < id));
   Waiter** link = goes_last ? &chain.tail->next : &chain.head;
-  while (*link != nullptr && (*link)->id < id) link = &(*link)->next;
-  waiter.next = std::exchange(*link, &waiter);
-  if (waiter.next == nullptr) {
-    chain.tail = &waiter;
-  } else {
-    recall(lane);
+  const auto loan = loans_.find(lane);
+  const Waiter* last_lent = goes_last || loan == loans_.end() ? nullptr : loan->second.last;
+  for (; *link != nullptr && (*link)->id < id; link = &(*link)->next) {
+    if (*link == last_lent) last_lent = nullptr;
   }
+  if (last_lent != nullptr) recall(lane);
+  waiter.next = std::exchange(*link, &waiter);
+  if (waiter.next == nullptr) chain.tail = &waiter;
   return waiter;
 }
 

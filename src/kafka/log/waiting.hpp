@@ -36,7 +36,7 @@ class Waiting {
     return found == waiters_.end() ? nullptr : &found->second;
   }
 
-  /// Puts it in its chain. If that is not at the end, the chain is recalled.
+  /// Puts it in its chain. If that is before one that is lent, the chain is recalled.
   Waiter& add(RecordId id, core::Lane lane);
 
   /// Takes it out of its chain. `forget` it when the log no longer holds it.

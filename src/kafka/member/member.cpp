@@ -16,9 +16,9 @@ namespace lazaret::kafka {
 namespace {
 
 Properties member_defaults(const Options& options) {
-  // A small prefetch that is refilled quickly is as fast as a large one, and stays in the processor's cache.
+  // Small fetches, made again quickly, stay in the processor's cache. A larger batch still arrives whole.
   Properties defaults{{"queued.min.messages", "10000"}, {"queued.max.messages.kbytes", "16384"},
-                      {"fetch.max.bytes", "8388608"},   {"fetch.queue.backoff.ms", "2"},
+                      {"fetch.max.bytes", "1000000"},   {"fetch.queue.backoff.ms", "1"},
                       {"fetch.wait.max.ms", "100"},     {"topic.metadata.refresh.interval.ms", "15000"}};
   // Under KIP-848 the broker chooses the assignor, and naming one is an error.
   const auto protocol = options.properties.find("group.protocol");
@@ -57,6 +57,7 @@ Result<> Member::subscribe() {
   // Operators tell Lazaret's members from a group's other consumers by their client ids.
   const auto own_id = options.properties.find("client.id");
   const Properties forced{{"group.id", options.group},
+                          {"message.max.bytes", "1000000"},  // For a consumer, only a floor under fetch.max.bytes.
                           {"client.id", own_id == options.properties.end() ? "lazaret" : "lazaret-" + own_id->second}};
   LAZARET_ASSIGN(client_, Client::create(
                               site_.spec(Role::consumer, member_defaults(options), forced),

@@ -62,8 +62,9 @@ Result<broker::TopicInfo> Takeover::check_identity() const {
                             now ? " and created again" : "", options.group, consequence),
                 Error::Kind::not_found);
   };
-  LAZARET_ASSIGN(auto source,
-                 same(topics.source, "so its offsets mean nothing now. Start again with start set (--start)"));
+  LAZARET_ASSIGN(auto source, same(topics.source,
+                                   "so its offsets mean nothing now. Choose new ones with kafka-consumer-groups.sh "
+                                   "--reset-offsets, and start again"));
   LAZARET_TRY(same(topics.retry_log,
                    "so the records that waited in it are gone. Reconcile the source against what was "
                    "handled, and start again"));
