@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
 namespace lazaret::kafka {
 namespace {
 
@@ -32,10 +34,19 @@ EventHandle Admin::await(rd_kafka_admin_op_t operation, const Send& send, const 
 }
 
 Result<EventHandle> Admin::ask(rd_kafka_admin_op_t operation, const Attempt& attempt, const Send& send) {
-  EventHandle reply = await(operation, send);
-  const rd_kafka_resp_err_t code = rd_kafka_event_error(reply.get());
-  if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return reply;
-  return std::unexpected(to_error(code, attempt, rd_kafka_event_error_string(reply.get())));
+  using namespace std::chrono_literals;
+  for (const auto deadline = std::chrono::steady_clock::now() + 30s;; std::this_thread::sleep_for(100ms)) {
+    EventHandle reply = await(operation, send);
+    const rd_kafka_resp_err_t code = rd_kafka_event_error(reply.get());
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return reply;
+    // A group's coordinator loads or moves whenever a broker restarts, and librdkafka's admin calls do not wait for it.
+    const bool passing = code == RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS ||
+                         code == RD_KAFKA_RESP_ERR_NOT_COORDINATOR ||
+                         code == RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE;
+    if (!passing || std::chrono::steady_clock::now() > deadline) {
+      return std::unexpected(to_error(code, attempt, rd_kafka_event_error_string(reply.get())));
+    }
+  }
 }
 
 Result<> Admin::greet(const std::string& brokers, const Log& log) {

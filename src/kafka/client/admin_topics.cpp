@@ -144,8 +144,12 @@ Result<broker::TopicInfo> Admin::ensure_topic(const broker::TopicSpec& spec) {
     rd_kafka_CreateTopics(client, &one, 1, options, queue);
   };
   LAZARET_ASSIGN(const auto reply, ask(RD_KAFKA_ADMIN_OP_CREATETOPICS, attempt, send));
-  LAZARET_TRY(check_change(items_of(rd_kafka_CreateTopics_result_topics, reply.get()).front(),
-                           RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS, attempt, create_command(spec)));
+  auto created = check_change(items_of(rd_kafka_CreateTopics_result_topics, reply.get()).front(),
+                              RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS, attempt, create_command(spec));
+  if (!created && existing.error().kind == Error::Kind::denied) {
+    created.error().message.insert(0, existing.error().message + "\nand if it does not exist: ");
+  }
+  LAZARET_TRY(created);
   return await_leaders(spec.name, 1);
 }
 
