@@ -30,7 +30,10 @@ void ActiveRun::judge(Task& task, Verdict verdict) {
   // However a handler words its answer to the stop token, that answer says nothing about the record.
   if (stop_.stop_requested()) {
     if (interrupt_ == Interrupt::leaving) return;
-    *failure = {.reason = fmt::format("no verdict within {}", core::spoken(options_.timeout)), .type = "deadline"};
+    // Except that it never saw the record, as when a connection or a child is slow to come up.
+    if (failure->failure_class != FailureClass::down) {
+      *failure = {.reason = fmt::format("no verdict within {}", core::spoken(options_.timeout)), .type = "deadline"};
+    }
   }
   task.judged = true;
   task.released = failure->failure_class == FailureClass::data;
