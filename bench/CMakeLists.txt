@@ -17,4 +17,5 @@ endfunction()
 
 bench_driver(load)
 bench_driver(bare)
+bench_driver(sink)
 bench_driver(lazaret lazaret::lazaret)

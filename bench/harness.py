@@ -4,6 +4,7 @@ import contextlib
 import json
 import shlex
 import subprocess
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -60,6 +61,10 @@ class Bench:
     def chosen(self, sides: Iterable[Side]) -> list[Side]:
         names, sweep = self.choices.sides, self.choices.sweep
         return [each for each in sides if (not names or each.name in names) and (sweep or not each.only_in_sweep)]
+
+    def new_group(self) -> str:
+        """A name whose retry topics are deleted with the run's others."""
+        return f"{self._stem}-{time.time_ns()}"
 
     def scaled(self, count: int) -> int:
         return round(count * self.choices.scale)

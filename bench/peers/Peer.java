@@ -6,6 +6,7 @@ public final class Peer {
     return switch (arguments.text("peer")) {
       case "spring" -> SpringContainer.start(arguments, group, tally);
       case "spring-retry" -> SpringRetryTopics.start(arguments, group, tally);
+      case "spring-post" -> SpringPoster.start(arguments, group, tally);
       case "parallel" -> Parallel.start(arguments, group, tally);
       default -> throw new IllegalArgumentException("no such peer: " + arguments.text("peer"));
     };
