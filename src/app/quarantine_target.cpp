@@ -1,10 +1,9 @@
 #include "app/quarantine_target.hpp"
 
-#include <fmt/format.h>
-
 #include "app/units.hpp"
 #include "core/try.hpp"
 #include "kafka/log/entry.hpp"
+#include "kafka/member/topics.hpp"
 
 namespace lazaret::app {
 
@@ -15,14 +14,17 @@ Option quarantine_topic_option() {
           .fallback = "{topic}.quarantine"};
 }
 
-Result<broker::TopicInfo> quarantine_target(broker::Cluster& cluster, const broker::TopicInfo& source,
-                                            const std::string& group, const std::string& pattern, bool create) {
-  const auto name = kafka::quarantine_topic(pattern, source.name, group);
-  if (name == source.name || name == kafka::retry_topic(source.name, group)) {
-    return fail(fmt::format("{} cannot be the quarantine topic, because the group reads it", name), Error::Kind::usage);
-  }
-  if (!create) return broker::TopicInfo{.name = name};
-  return cluster.ensure_topic({.name = name, .replicas = source.replicas, .settings = {.retention_ms = -1}});
+Result<broker::TopicInfo> quarantine_target(const Context& context, broker::Cluster& cluster,
+                                            const broker::TopicInfo& source, const std::string& group,
+                                            const std::string& pattern) {
+  Options options;
+  options.group = group;
+  options.topics = {source.name};
+  options.quarantine_topic = pattern;
+  options.log = context.log;
+  LAZARET_TRY(kafka::check_topic_names(options));
+  if (context.execute) return kafka::prepare_quarantine(cluster, options, source);
+  return broker::TopicInfo{.name = kafka::quarantine_topic(pattern, source.name, group)};
 }
 
 broker::Outgoing quarantined_by(const Context& context, const broker::TopicInfo& quarantine,

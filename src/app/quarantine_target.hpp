@@ -13,10 +13,10 @@ namespace lazaret::app {
 /// `--quarantine-topic`.
 [[nodiscard]] Option quarantine_topic_option();
 
-/// The quarantine topic of a source, checked as the consumer checks it. Unless `create`, only its name is filled in.
-[[nodiscard]] Result<broker::TopicInfo> quarantine_target(broker::Cluster& cluster, const broker::TopicInfo& source,
-                                                          const std::string& group, const std::string& pattern,
-                                                          bool create);
+/// The quarantine topic of a source, checked as the consumer checks it. In a preview, only its name is filled in.
+[[nodiscard]] Result<broker::TopicInfo> quarantine_target(const Context& context, broker::Cluster& cluster,
+                                                          const broker::TopicInfo& source, const std::string& group,
+                                                          const std::string& pattern);
 
 /// The sealed record, naming the context's person and reason.
 [[nodiscard]] broker::Outgoing quarantined_by(const Context& context, const broker::TopicInfo& quarantine,

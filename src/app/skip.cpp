@@ -70,7 +70,7 @@ Result<Skip> skip_unreadable(const Context& context, broker::Cluster& cluster, c
                     "only batches that no client can read",
                     source.topic, source.partition, skip.first_unreadable, group));
   }
-  LAZARET_ASSIGN(const auto quarantine, quarantine_target(cluster, topic, group, pattern, context.execute));
+  LAZARET_ASSIGN(const auto quarantine, quarantine_target(context, cluster, topic, group, pattern));
   skip.quarantine_topic = quarantine.name;
   if (!context.execute) return skip;
 

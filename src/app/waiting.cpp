@@ -78,7 +78,7 @@ class WaitingPass {
     LAZARET_TRY(log);
     if (request_.action == WaitingAction::quarantine_now) {
       LAZARET_ASSIGN(quarantine_,
-                     quarantine_target(cluster_, source, request_.group, request_.quarantine_topic, context_.execute));
+                     quarantine_target(context_, cluster_, source, request_.group, request_.quarantine_topic));
     }
     const auto sources = broker::partitions_of(source);
     LAZARET_ASSIGN(const auto ranges, cluster_.offsets(broker::partitions_of(*log)));

@@ -4,7 +4,7 @@ namespace lazaret::cli {
 
 std::vector<CommandGroup> command_groups() {
   return {
-      {.title = "Consume", .commands = {waiting_command(), skip_command()}},
+      {.title = "Consume", .commands = {run_command(), waiting_command(), skip_command()}},
 
       {.title = "Find", .commands = {}},
 

@@ -7,6 +7,7 @@
 namespace lazaret::cli {
 
 // Consume.
+[[nodiscard]] Command run_command();
 [[nodiscard]] Command waiting_command();
 [[nodiscard]] Command skip_command();
 

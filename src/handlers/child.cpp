@@ -116,7 +116,7 @@ class ChildWorker {
       while (!child_->answer && !child_->dead) co_await child_->changed.async_wait(kNoThrow);
 
       if (child_->answer) co_return take_answer();
-      if (interrupted_) co_return failed(FailureClass::transient, "timeout");
+      if (interrupted_) co_return retry("interrupted");
       if (child_->unread < written) co_return failed(FailureClass::fatal, "handler died");
       // It was gone before it read a byte of this record, so the record is not to blame.
       if (fresh) co_return cannot_start(child_->cause);
@@ -128,7 +128,6 @@ class ChildWorker {
     if (!child_) return;
     // One that is slow to start is left to it: killed at every deadline, it would never be ready.
     if (!child_->ready) return void(child_->changed.cancel());
-    child_->kill("did not answer in time, and was killed");
     child_->bury();
   }
 

@@ -134,7 +134,7 @@ class Connection {
                       .reason = fmt::format("{} {}", site_->writer.endpoint().shown, what),
                       .type = type});
     };
-    if (interrupted_) return failed(FailureClass::transient, "timeout", "did not answer in time");
+    if (interrupted_) return retry("interrupted");
     if (!error) return failed(FailureClass::transient, "bad reply", "did not answer in HTTP/1.1");
     // In TLS 1.3 the refusal of our certificate comes only after the handshake, as an alert.
     if (error.category() == asio::error::get_ssl_category() && error.message().contains("alert"))

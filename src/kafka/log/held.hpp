@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/delivery.hpp"
-#include "kafka/log/group_client.hpp"
 #include "kafka/log/entry.hpp"
+#include "kafka/log/group_client.hpp"
 #include "kafka/log/marks.hpp"
 
 namespace lazaret::kafka {

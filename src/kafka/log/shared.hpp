@@ -6,8 +6,8 @@
 #include <string>
 
 #include "core/notices.hpp"
-#include "kafka/log/group_client.hpp"
 #include "kafka/log/entry_cache.hpp"
+#include "kafka/log/group_client.hpp"
 #include "kafka/log/held.hpp"
 #include "lazaret/run.hpp"
 

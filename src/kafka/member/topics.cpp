@@ -55,7 +55,12 @@ Result<> check_retry_log(const std::string& name, const broker::TopicSettings& s
   return {};
 }
 
-Result<TopicSet> prepare_topic(broker::Cluster& cluster, const Options& options, const broker::TopicInfo& source) {
+struct OwnTopics {
+  broker::TopicSpec quarantine;
+  broker::TopicSpec retry_log;
+};
+
+OwnTopics own_topics(broker::Cluster& cluster, const Options& options, const broker::TopicInfo& source) {
   // The source's settings only size the topics that we create, so the right to read them is not asked for.
   const auto source_settings = cluster.settings(source.name).value_or(broker::TopicSettings{});
   const std::int64_t record_bytes = std::min<std::int64_t>(
@@ -65,16 +70,18 @@ Result<TopicSet> prepare_topic(broker::Cluster& cluster, const Options& options,
     return broker::TopicSpec{
         .name = std::move(name), .partitions = source.partitions, .replicas = source.replicas, .settings = settings};
   };
-  TopicSet set{
-      .source = source,
-      .quarantine_spec = spec(quarantine_topic(options.quarantine_topic, source.name, options.group),
-                              {.compacts = false, .deletes = true, .retention_ms = -1, .retention_bytes = -1})};
-  const auto retry_spec =
-      spec(retry_topic(source.name, options.group), {.compacts = true,
-                                                     .deletes = false,
-                                                     .tombstone_retention_ms = kTombstoneRetention.count(),
-                                                     .segment_ms = kRetrySegment.count()});
+  return {
+      .quarantine = spec(quarantine_topic(options.quarantine_topic, source.name, options.group),
+                         {.compacts = false, .deletes = true, .retention_ms = -1, .retention_bytes = -1}),
+      .retry_log = spec(retry_topic(source.name, options.group), {.compacts = true,
+                                                                  .deletes = false,
+                                                                  .tombstone_retention_ms = kTombstoneRetention.count(),
+                                                                  .segment_ms = kRetrySegment.count()})};
+}
 
+Result<TopicSet> prepare_topic(broker::Cluster& cluster, const Options& options, const broker::TopicInfo& source) {
+  const auto [quarantine_spec, retry_spec] = own_topics(cluster, options, source);
+  TopicSet set{.source = source, .quarantine_spec = quarantine_spec};
   auto quarantine = cluster.ensure_topic(set.quarantine_spec);
   auto retry_log = cluster.ensure_topic(retry_spec);
   // An administrator should get both commands at once.
@@ -116,6 +123,14 @@ Result<> check_topic_names(const Options& options) {
     }
   }
   return {};
+}
+
+Result<broker::TopicInfo> prepare_quarantine(broker::Cluster& cluster, const Options& options,
+                                             const broker::TopicInfo& source) {
+  LAZARET_ASSIGN(auto quarantine, cluster.ensure_topic(own_topics(cluster, options, source).quarantine));
+  LAZARET_ASSIGN(const auto settings, cluster.settings(quarantine.name));
+  LAZARET_TRY(check_quarantine(quarantine.name, settings, options.log));
+  return quarantine;
 }
 
 Result<std::vector<TopicSet>> prepare_topics(broker::Cluster& cluster, const Options& options) {

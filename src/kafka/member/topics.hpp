@@ -22,6 +22,10 @@ struct TopicSet {
 /// Refuses names under which a topic of ours would feed the consumer that writes it.
 [[nodiscard]] Result<> check_topic_names(const Options& options);
 
+/// Creates or checks a source's quarantine topic alone, for a command that writes to it.
+[[nodiscard]] Result<broker::TopicInfo> prepare_quarantine(broker::Cluster& cluster, const Options& options,
+                                                           const broker::TopicInfo& source);
+
 /// One set for each of `Options::topics`. Creates our topics, or checks that the existing ones keep what we write.
 [[nodiscard]] Result<std::vector<TopicSet>> prepare_topics(broker::Cluster& cluster, const Options& options);
 
