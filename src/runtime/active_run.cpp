@@ -13,9 +13,21 @@ namespace lazaret::runtime {
 const Record* ActiveRun::next() {
   while (claimed_ < tasks_.size() && failures_in_a_row_ < kFailuresInARow && claim(1)) {
     const Task& task = tasks_[claimed_ - 1];
+    prefetch();
     if (may_run(task)) return &task.delivery->record;
   }
   return nullptr;
+}
+
+/// Another core fetched the records, so waiting for their bytes would cost more than decoding them.
+void ActiveRun::prefetch() const {
+  constexpr std::size_t kLine = 64;
+  constexpr std::size_t kAtMost = 1024;
+  if (claimed_ + 4 < ahead_.size()) __builtin_prefetch(ahead_[claimed_ + 4].record);
+  if (claimed_ + 1 >= ahead_.size()) return;
+  const std::string_view value = ahead_[claimed_ + 1].value;
+  for (std::size_t at = 0; at < std::min(value.size() + kLine, kAtMost); at += kLine)
+    __builtin_prefetch(value.data() + at);
 }
 
 void ActiveRun::finish(Verdict verdict) { judge(tasks_[claimed_ - 1], std::move(verdict)); }
@@ -139,6 +151,7 @@ bool ActiveRun::claim(std::uint32_t count) {
 
 void ActiveRun::reset() {
   tasks_.clear();
+  ahead_.clear();
   notes = {};
   cursor_.store(0, std::memory_order_relaxed);
   batch_calls_.store(0, std::memory_order_relaxed);
@@ -152,6 +165,7 @@ void ActiveRun::add(const core::Scheduler::Taken& taken) {
   record.attempt = taken.delivery->attempts() + 1;
   record.internal.stop = &stop_;
   tasks_.push_back({.delivery = taken.delivery, .previous = taken.previous});
+  ahead_.push_back({.record = &record.value, .value = record.value.value_or("")});
   notes.kept = size();
 }
 

@@ -104,6 +104,7 @@ class ActiveRun final : public Run {
   [[nodiscard]] bool may_run(const Task& task) const {
     return task.previous == core::Scheduler::kFirstOfLane || tasks_[task.previous].released;
   }
+  void prefetch() const;
   bool claim(std::uint32_t count);
   void judge(Task& task, Verdict verdict);
   void call_range(const std::vector<std::uint32_t>& places, std::size_t first, std::size_t count,
@@ -112,6 +113,13 @@ class ActiveRun final : public Run {
   Workers& workers_;
   const Options& options_;
   std::vector<Task> tasks_;
+
+  /// Addresses to prefetch, and never to read: the loop may have taken their records back.
+  struct Ahead {
+    const void* record;
+    std::string_view value;
+  };
+  std::vector<Ahead> ahead_;
 
   alignas(64) std::atomic<std::uint32_t> cursor_ = 0;
   std::atomic<std::uint32_t> batch_calls_ = 0;

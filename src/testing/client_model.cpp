@@ -96,7 +96,7 @@ void ClientModel::load(kafka::PartitionId source, std::int64_t offset) {
     const PartitionModel& partition = cluster_.partition(source);
     const auto records = std::make_shared<std::vector<std::pair<std::int64_t, Message>>>();
     auto next = partition.log().lower_bound(offset);
-    for (auto left = 1 + world_.below(kMaxFetch / 8); left > 0 && next != partition.log().end(); --left, ++next) {
+    for (auto left = 1 + world_.below(kMaxFetch); left > 0 && next != partition.log().end(); --left, ++next) {
       records->emplace_back(next->first, next->second.message);
     }
     const std::int64_t end = partition.log_end();
@@ -167,9 +167,13 @@ void ClientModel::note_refusal() {
 }
 
 void ClientModel::send(std::function<Event()> request) {
-  last_arrival_ = std::max(last_arrival_, world_.now() + world_.network_delay());
-  world_.at(last_arrival_, [this, self = shared_from_this(), request = std::move(request)] {
-    last_answer_ = std::max(last_answer_, world_.now() + world_.network_delay());
+  // What is sent while something else is on its way travels just behind it, as in a batch.
+  const auto travel = [this](Time& last) {
+    last = last > world_.now() ? last + 1us : world_.now() + world_.network_delay();
+  };
+  travel(last_arrival_);
+  world_.at(last_arrival_, [this, travel, self = shared_from_this(), request = std::move(request)] {
+    travel(last_answer_);
     world_.at(last_answer_, [self, event = request()] { self->post(event); });
   });
 }

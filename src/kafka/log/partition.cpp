@@ -57,6 +57,7 @@ bool Partition::accept_verdict(Held& held) {
 void Partition::done(Held& held) {
   if (accept_verdict(held)) {
     last_finished_ = std::max(last_finished_, held.id);
+    parts_.search.acquit(held.id);
     held.entry ? log_.entry_done(held) : log_.source_record_done(held);
   }
   give_back(held);

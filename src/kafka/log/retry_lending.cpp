@@ -52,7 +52,9 @@ void RetryLog::lend_due(broker::Borrower& borrower) {
   next_due_ = next;
 
   // What is loaded while lending is held up would only push out what was loaded before.
-  if (!to_load_.empty() && !is_loading_ && (!held_up || to_load_.size() >= kMaxToLoad / 2)) {
+  const bool needed = !held_up || to_load_.size() >= kMaxToLoad || now >= loaded_at_ + 100ms;
+  if (!to_load_.empty() && !is_loading_ && needed) {
+    loaded_at_ = now;
     is_loading_ = true;
     loaded_ahead_ = 0;
     loading_ = std::exchange(to_load_, {});
@@ -137,12 +139,15 @@ void RetryLog::on_loaded(std::int64_t offset, Message message) {
   const Waiter* waiter = waiter_of(message);
   if (waiter == nullptr || waiter->finished) return;
   // It is lent before the cache is next trimmed, so even an entry that is larger than the cache gets its turn.
-  if (wanted) wake_head(waiter->lane);
+  if (wanted) wake(waiter->lane, Time{});
   if (offset < waiter->log_offset || bytes_in_memory(waiter->id)) return;
   const bool has_room = 2 * loaded_ahead_ * shared.partitions < shared.cache_limit();
   if (!wanted && !(has_room && is_worth_caching(*waiter))) return;
   auto record = decode(std::move(message));
   if (auto* entry = record ? std::get_if<Entry>(&*record) : nullptr) {
+    // What is due anyway goes out in the order of the log, so that a backlog is read once.
+    if (!wanted && waiter->due <= shared.now && waiting_.next_to_lend(waiter->lane) == waiter)
+      wake(waiter->lane, Time{});
     loaded_ahead_ += wanted ? 0 : bytes_of(*entry);
     shared.cache.put(cache_key(waiter->id), std::make_shared<Entry>(std::move(*entry)));
   }

@@ -148,6 +148,7 @@ class RetryLog {
   std::map<std::int64_t, RecordId> to_load_;  ///< By log offset.
   std::map<std::int64_t, RecordId> loading_;  ///< Those that were wanted when the load began, and have not arrived.
   bool is_loading_ = false;
+  Time loaded_at_{};
   std::size_t loaded_ahead_ = 0;  ///< Bytes that this load has cached unasked.
 };
 

@@ -45,6 +45,11 @@ class Search {
     if (!suspects_.empty() || !named_.empty()) survived_slowly(id);
   }
 
+  /// The record has been handled, so whatever died while it ran died of something else.
+  void acquit(RecordId id) {
+    if (!tallies_.empty()) std::erase_if(tallies_, [&](const Tally& tally) { return tally.id == id; });
+  }
+
   /// Drops what is known of records for which `is_live` is false.
   template <class IsLive>
   void prune(const IsLive& is_live) {

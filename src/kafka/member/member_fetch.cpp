@@ -46,6 +46,7 @@ std::size_t Member::fetch(std::span<Fetched> into) {
     if (owned == nullptr || owned->broken) continue;
     if (record->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
       owned->next = record->offset + 1;
+      __builtin_prefetch(each->key);
       into[count++] = {.from = from,
                        .offset = each->offset,
                        .key = key_of(*each),
