@@ -4,7 +4,7 @@ import contextlib
 import uuid
 from dataclasses import dataclass
 
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import (
     AdminClient,
     AlterConfigOpType,
@@ -44,6 +44,7 @@ class Kafka:
         self.properties = {"bootstrap.servers": address, "log_level": 2} | (properties or {})
         self.admin = AdminClient(self.properties)
         self._names = []
+        self._onlookers = {}
 
     def name(self, stem="group"):
         self._names.append(f"{stem}-{uuid.uuid4().hex[:8]}")
@@ -154,8 +155,12 @@ class Kafka:
 
     def commits(self, group, topic):
         """{partition: TopicPartition with .offset and .metadata}, for those that the group has committed."""
-        listed = _result(self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)]))
-        return {each.partition: each for each in listed.topic_partitions if each.topic == topic and each.offset >= 0}
+        # Not through the admin client, which librdkafka 2.14 crashes if the group's coordinator has just moved.
+        if group not in self._onlookers:
+            self._onlookers[group] = self.consumer(group)
+        asked = [TopicPartition(topic, partition) for partition in self.partitions(topic)]
+        listed = self._onlookers[group].committed(asked, PATIENCE) if asked else []
+        return {each.partition: each for each in listed if each.offset >= 0}
 
     def committed(self, group, topic, partition=0):
         commit = self.commits(group, topic).get(partition)
@@ -185,6 +190,8 @@ class Kafka:
         return {m.member_id: [(p.topic, p.partition) for p in m.assignment.topic_partitions] for m in members}
 
     def close(self):
+        while self._onlookers:
+            self._onlookers.popitem()[1].close()
         if self._names:
             existing = self.admin.list_topics(timeout=PATIENCE).topics
             if ours := [topic for topic in existing if topic.startswith(tuple(self._names))]:

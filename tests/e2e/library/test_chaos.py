@@ -11,7 +11,7 @@ from tests.support.chaos.judge import judge
 from tests.support.chaos.relay import Relay
 from tests.support.chaos.storm import Plan, Storm
 from tests.support.kafka import Kafka, Record
-from tests.support.stage import PROTOCOLS, Call, Stage, scripted
+from tests.support.stage import PROTOCOLS, Call, Stage, scripted, status
 from tests.support.waiting import wait_until
 
 SHORT = Plan(records=50_000, seconds=25, kills=6, broker_restarts=1, freezes=1, cuts=2, deadly_records=0)
@@ -51,7 +51,9 @@ def test_nothing_is_lost_or_reordered_in_a_storm_of_faults(relayed_cluster, proc
         storm.revive()
         return kafka.lag(stage.group, stage.topic) == 0 and not stage.unsettled()
 
-    wait_until(drained, "the consumers to finish after the storm", timeout=240, interval=1)
+    wait_until(
+        drained, lambda: f"the consumers to finish: {[status(each) for each in storm.members]}", timeout=120, interval=1
+    )
     exits = [member.stop() for member in storm.members]
     source = kafka.read(stage.topic)
     findings = judge(source, stage.calls(), kafka.read(stage.quarantine), storm.zombies)

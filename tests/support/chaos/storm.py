@@ -17,6 +17,8 @@ SCRIPTS = {"reject": 0.0005, "throw": 0.0001, "retry*1": 0.01, "retry*4": 0.002,
 # Keys come and go, about ten records each, so that the order at a key's end is tested all through the run.
 WINDOW, KEYS_PER_WINDOW = 10_000, 1000
 CONSUMERS = 3
+# One member is static, and resumes at once. The others' partitions move when their session ends.
+STATIC_SLOT = 0
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,15 @@ class Storm:
             call.pid == member.pid and call.action == "segfault" for call in reversed(self.stage.calls())
         ):
             self.counts["deaths by a record"] += 1
+        elif slot == STATIC_SLOT and member.returncode == 1 and "Static consumer fenced" in member.stderr:
+            # Fatal in librdkafka, and it can follow a session that ended while a commit was unanswered.
+            self.counts["exits of a fenced static member"] += 1
         elif member.returncode != -signal.SIGKILL:
             self.unexplained_exits.append(member.report())
         self.members[slot] = self._launch(slot)
 
     def _launch(self, slot):
-        # One static member, which resumes at once, beside two whose partitions move when their session ends.
-        static = {"group.instance.id": "static"} if slot == 0 else {}
+        static = {"group.instance.id": "static"} if slot == STATIC_SLOT else {}
         properties = self.protocol | static | {"client.id": f"slot{slot}"}
         flags = {"concurrency": 4, "delays": "200,400,800", "commit_interval": 500}
         return self.stage.start(properties, brokers=self.cluster.bootstrap("RELAYED"), **flags)
