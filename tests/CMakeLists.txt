@@ -19,6 +19,7 @@ if(LAZARET_PROGRAM)
   lazaret_unit_tests(handlers lazaret_handlers)
 endif()
 
+add_subdirectory(support/chaos)
 add_subdirectory(support/puppet)
 lazaret_unit_tests(simulation lazaret::testing)
 # Unoptimised copies of templates would replace those of the libraries at link time, and slow every seed.

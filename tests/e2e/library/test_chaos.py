@@ -8,6 +8,7 @@ import pytest
 
 from scripts.kafka.cluster import Cluster, Listener
 from tests.support.chaos.judge import judge
+from tests.support.chaos.referee import violations
 from tests.support.chaos.relay import Relay
 from tests.support.chaos.storm import Plan, Storm
 from tests.support.kafka import Kafka, Record
@@ -56,7 +57,8 @@ def test_nothing_is_lost_or_reordered_in_a_storm_of_faults(relayed_cluster, proc
     )
     exits = [member.stop() for member in storm.members]
     source = kafka.read(stage.topic)
-    findings = judge(source, stage.calls(), kafka.read(stage.quarantine), storm.zombies)
+    run = (source, stage.calls(), kafka.read(stage.quarantine), storm.zombies)
+    findings = judge(*run)
     print(dict(storm.counts))
     print({name: n if isinstance(n, int) else len(n) for name, n in dataclasses.asdict(findings).items()})
 
@@ -64,11 +66,12 @@ def test_nothing_is_lost_or_reordered_in_a_storm_of_faults(relayed_cluster, proc
     assert (findings.lost, findings.altered, findings.out_of_order, findings.stale) == ([], [], [], [])
     # Kills in quick succession can look like a deadly record. Nothing else here may convict a healthy one.
     assert set(findings.false_verdicts.values()) <= {"fatal"}
+    assert violations(*run, storm.unclean) == []
     assert not storm.unexplained_exits, storm.unexplained_exits[0]
     assert exits == [0, 0, 0]
 
 
-def test_the_judge_finds_each_kind_of_broken_promise():
+def test_the_judge_and_the_referee_find_each_kind_of_broken_promise():
     keys = [b"lost", b"swapped", b"swapped", b"stale", b"stale", b"haunted", b"haunted", b"innocent"]
     source = [Record(b"v", key, partition=0, offset=offset) for offset, key in enumerate(keys)]
     source.append(scripted("reject", b"altered", b"v", partition=0, offset=8))
@@ -78,9 +81,11 @@ def test_the_judge_finds_each_kind_of_broken_promise():
         origin = [("original-partition", b"0"), ("original-offset", b"%d" % offset), ("lazaret-class", b"program")]
         return Record(value, source[offset].key, origin)
 
-    findings = judge(source, calls, [copy(7, b"v"), copy(7, b"v"), copy(8, b"changed")], zombies={2: [(4, 6)]})
+    run = (source, calls, [copy(7, b"v"), copy(7, b"v"), copy(8, b"changed")], {2: [(4, 6)]})
 
-    assert dataclasses.asdict(findings) == {
+    broken = {line.partition(":")[0] for line in violations(*run, unclean=[])}
+    assert broken == {"no-loss", "key-order", "no-false-verdict", "clean-handover"}
+    assert dataclasses.asdict(judge(*run)) == {
         "lost": [(0, 0)],
         "altered": [(0, 8)],
         "out_of_order": [(0, 1)],

@@ -154,7 +154,6 @@ def test_backlogs_in_many_partitions_all_come_back_from_the_retry_log(new_stage)
     assert stage.keys_out_of_order() == []
 
 
-@pytest.mark.xfail(reason="entries that the cache evicts while they are being loaded are dropped")
 def test_a_held_partition_that_moves_away_and_returns_does_not_stay_paused(new_stage):
     stage = new_stage(partitions=2)
     for partition in (0, 1):

@@ -24,11 +24,8 @@ class Findings:
 def judge(source, calls, quarantine, zombies):
     """`zombies` maps a process to the spans of time in which it may have acted for a group that had replaced it."""
     records = {(record.partition, record.offset): record for record in source}
-    copies = {
-        (int(copy.header("original-partition")), int(copy.header("original-offset"))): copy for copy in quarantine
-    }
+    copies, haunted = by_origin(quarantine), haunted_keys(calls, zombies)
     successes = Counter((call.partition, call.offset) for call in calls if call.action == "done")
-    haunted = {call.key for call in calls if any(a <= call.time <= b for a, b in zombies.get(call.pid, ()))}
 
     out_of_order, stale = [], {}
     for key, places in _successes_by_key(calls, exempt=copies).items():
@@ -50,6 +47,14 @@ def judge(source, calls, quarantine, zombies):
         quarantined=len(copies),
         quarantine_repeats=len(quarantine) - len(copies),
     )
+
+
+def by_origin(quarantine):
+    return {(int(copy.header("original-partition")), int(copy.header("original-offset"))): copy for copy in quarantine}
+
+
+def haunted_keys(calls, zombies):
+    return {call.key for call in calls if any(a <= call.time <= b for a, b in zombies.get(call.pid, ()))}
 
 
 def _successes_by_key(calls, exempt):

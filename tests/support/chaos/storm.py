@@ -39,8 +39,10 @@ class Storm:
         self.random = random.Random(seed)
         self.counts = Counter()
         self.zombies = defaultdict(list)
+        self.unclean = []
         self.unexplained_exits = []
         self.members = [self._launch(slot) for slot in range(CONSUMERS)]
+        self._disturbances = 0  # Faults under way that can cost a live member its place in the group.
         self._busy = set()  # The slots that a fault has taken.
 
     def rage(self):
@@ -54,6 +56,8 @@ class Storm:
             due, index = heapq.heappop(queue)
             time.sleep(max(0, due - time.monotonic()))
             self.revive()
+            if self._disturbances:
+                self.unclean.append(time.time())
             if (pause := next(actors[index], None)) is not None:
                 heapq.heappush(queue, (time.monotonic() + pause, index))
 
@@ -65,6 +69,7 @@ class Storm:
 
     def _replace(self, slot):
         member = self.members[slot]
+        self.unclean.append(time.time())
         if member.returncode == -signal.SIGSEGV and any(
             call.pid == member.pid and call.action == "segfault" for call in reversed(self.stage.calls())
         ):
@@ -122,6 +127,7 @@ class Storm:
     def _kill(self):
         slot = yield from self._take_a_slot()
         self.members[slot].kill()
+        self.unclean.append(time.time())
         self.counts["kills"] += 1
         yield self.random.uniform(0, 0.5)
         self._replace(slot)
@@ -148,13 +154,16 @@ class Storm:
     def _as_zombie(self, slot, fault):
         """What it had read shortly before the fault is what it may act on afterwards."""
         member, began = self.members[slot], time.time()
+        self._disturbances += 1
         yield member
+        self._disturbances -= 1
         self.zombies[member.pid].append((began - 2, time.time() + 2))
         self.counts[fault] += 1
         self._busy.remove(slot)
 
     def _restart_broker(self):
         broker = self.cluster.brokers[self.counts["broker restarts"] % len(self.cluster.brokers)]
+        self._disturbances += 1
         broker.kill(self.random.choice([signal.SIGKILL, signal.SIGTERM]))
         yield self.random.uniform(1, 4)
         broker.launch()
@@ -162,6 +171,7 @@ class Storm:
         # Kafka itself promises nothing with two of three replicas gone.
         while not (broker.is_ready() and self._fewest_replicas() == len(self.cluster.brokers)):
             yield 0.5
+        self._disturbances -= 1
 
     def _fewest_replicas(self):
         with contextlib.suppress(KafkaException):
