@@ -81,7 +81,7 @@ class Process:
 
     def report(self):
         state = "still running" if self.running else f"exit code {self.returncode}"
-        streams = f"--- stdout\n{tail(self.stdout_path, 25)}\n--- stderr\n{tail(self.stderr_path)}"
+        streams = f"--- stdout\n{tail(self.stdout_path, 15)}\n--- stderr\n{tail(self.stderr_path)}"
         return f"$ {' '.join(self.command)}\n({state})\n{streams}"
 
 

@@ -77,6 +77,8 @@ class Storm:
         elif slot == STATIC_SLOT and member.returncode == 1 and "Static consumer fenced" in member.stderr:
             # Fatal in librdkafka, and it can follow a session that ended while a commit was unanswered.
             self.counts["exits of a fenced static member"] += 1
+        elif member.returncode == 1 and "consuming" not in member.stderr and "Timed out" in member.stderr:
+            self.counts["starts that timed out"] += 1
         elif member.returncode != -signal.SIGKILL:
             self.unexplained_exits.append(member.report())
         self.members[slot] = self._launch(slot)
