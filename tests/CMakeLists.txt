@@ -24,3 +24,4 @@ add_subdirectory(support/puppet)
 lazaret_unit_tests(simulation lazaret::testing)
 # Unoptimised copies of templates would replace those of the libraries at link time, and slow every seed.
 target_compile_options(simulation_test PRIVATE -O1)
+lazaret_unit_tests(stored lazaret_kafka_log)

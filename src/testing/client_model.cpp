@@ -12,6 +12,16 @@ using Outcome = kafka::WriteResult::Outcome;
 
 const Trace::Item& item_behind(const void* handle) { return *static_cast<const Trace::Item*>(handle); }
 
+Record logged_record(std::int64_t offset, const Message& message) {
+  static constexpr detail::Backing kBacking{
+      .timestamp = [](const void* /*handle*/) { return Time{}; },
+      .headers = [](const void* handle) { return static_cast<const Message*>(handle)->headers; }};
+  return {.offset = offset,
+          .key = message.key,
+          .value = message.value,
+          .internal = {.backing = &kBacking, .handle = &message}};
+}
+
 std::size_t size_on_wire(const Message& message) {
   std::size_t size = Bytes(message.key).value_or("").size() + Bytes(message.value).value_or("").size();
   for (const Header& header : message.headers) size += header.name.size() + Bytes(header.value).value_or("").size();
@@ -49,7 +59,7 @@ bool ClientModel::follow_log(kafka::PartitionId source, kafka::GroupEvents& even
       events.on_log_passed(source, reading.next_in_log = partition.log_end());
     } else {
       reading.next_in_log = next->first + 1;
-      events.on_log_record(source, next->first, next->second.message);
+      events.on_log_record(source, logged_record(next->first, next->second.message));
     }
   }
   return true;
@@ -105,7 +115,7 @@ void ClientModel::load(kafka::PartitionId source, std::int64_t offset) {
       const auto deliver = [=, this](const auto& self, std::size_t i, kafka::GroupEvents& to) -> void {
         if (!reading_.contains(source) || reading_.at(source).assignment != assignment) return;
         if (i == records->size()) return to.on_load_ended(source, until, end);
-        to.on_loaded(source, (*records)[i].first, (*records)[i].second);
+        to.on_loaded(source, logged_record((*records)[i].first, (*records)[i].second));
         post([=](kafka::GroupEvents& later) { self(self, i + 1, later); });
       };
       deliver(deliver, 0, events);
@@ -142,7 +152,7 @@ void ClientModel::write(const kafka::Write& write) {
 
 void ClientModel::commit(std::span<const kafka::OffsetCommit> commits) {
   if (!survives()) return;
-  send([this, commits = std::vector(commits.begin(), commits.end()), fenced = expelled_]() -> Event {
+  send([this, commits = std::vector(commits.begin(), commits.end()), fenced = !cluster_.is_member(*this)]() -> Event {
     std::vector<Result<>> results;
     for (const kafka::OffsetCommit& commit : commits) {
       const bool member = !fenced && cluster_.is_member(*this);

@@ -98,6 +98,8 @@ std::optional<EntryKey> entry_key(std::string_view text) {
                   .plan = std::string(text.substr(std::min(second + 1, text.size())))};
 }
 
+bool is_nudge(std::string_view key) { return key.starts_with(kNudgePrefix); }
+
 Message encode(LogRecord record, std::string_view writer) {
   Message stored = std::visit([](auto& kind) { return message_of(std::move(kind)); }, record);
   stored.headers.push_back({.name = std::string(kWriterHeader), .value = std::string(writer)});
@@ -114,7 +116,7 @@ Result<LogRecord> decode(Message stored) {
                             version.value_or(""), kLogVersion));
   }
   std::string_view text = Bytes(stored.key).value_or("");
-  const bool nudge = text.starts_with(kNudgePrefix);
+  const bool nudge = is_nudge(text);
   if (nudge) text.remove_prefix(kNudgePrefix.size());
   auto key = entry_key(text);
   if (!key) return fail("its key is damaged");

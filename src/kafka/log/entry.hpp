@@ -30,6 +30,8 @@ struct EntryKey {
 /// Reads the key of an entry or a tombstone, for a reader that needs no more of it.
 [[nodiscard]] std::optional<EntryKey> entry_key(std::string_view text);
 
+[[nodiscard]] bool is_nudge(std::string_view key);
+
 /// A record that waits. A redriven one has no history, and is due at once.
 struct Entry {
   EntryKey key;

@@ -82,11 +82,11 @@ class GroupEvents {
   virtual void on_committed(std::span<const Result<>> results) = 0;
 
   /// From `GroupClient::follow`, in order. `on_log_passed` says that there are no more records before `offset`.
-  virtual void on_log_record(PartitionId source, std::int64_t offset, Message message) = 0;
+  virtual void on_log_record(PartitionId source, const Record& record) = 0;
   virtual void on_log_passed(PartitionId source, std::int64_t offset) = 0;
 
   /// From `GroupClient::load`: every record from the offset asked up to `until`, then the end of the load.
-  virtual void on_loaded(PartitionId source, std::int64_t offset, Message message) = 0;
+  virtual void on_loaded(PartitionId source, const Record& record) = 0;
   virtual void on_load_ended(PartitionId source, std::int64_t until, std::int64_t log_end) = 0;
 
   /// The partition has records that do not arrive. An empty cause says that they do again.

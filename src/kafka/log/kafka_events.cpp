@@ -48,16 +48,16 @@ void KafkaSource::on_committed(std::span<const Result<>> results) {
   }
 }
 
-void KafkaSource::on_log_record(PartitionId source, std::int64_t offset, Message message) {
-  if (Partition* partition = find(source)) partition->log().on_record(offset, std::move(message));
+void KafkaSource::on_log_record(PartitionId source, const Record& record) {
+  if (Partition* partition = find(source)) partition->log().on_record(record);
 }
 
 void KafkaSource::on_log_passed(PartitionId source, std::int64_t offset) {
   if (Partition* partition = find(source); partition != nullptr && !shared_.error) partition->log().on_passed(offset);
 }
 
-void KafkaSource::on_loaded(PartitionId source, std::int64_t offset, Message message) {
-  if (Partition* partition = find(source)) partition->log().on_loaded(offset, std::move(message));
+void KafkaSource::on_loaded(PartitionId source, const Record& record) {
+  if (Partition* partition = find(source)) partition->log().on_loaded(record);
 }
 
 void KafkaSource::on_load_ended(PartitionId source, std::int64_t until, std::int64_t log_end) {

@@ -23,8 +23,11 @@ std::optional<OffsetCommit> Partition::next_commit() {
   marks.replay_from = log_.replay_from();
   OffsetCommit commit{.id = parts_.assignment.id, .offset = low, .metadata = to_metadata(marks)};
   sent_ = {.commit = commit, .marks = std::move(marks), .closed = phase_ == Phase::handed_over};
-  sent_at_ = shared_.now;
-  if (commit != committed_) return commit;
+  // Now and then all the same, in case a former owner's commit arrived late and set the offset back.
+  if (commit != committed_ || shared_.now >= sent_at_ + 1min) {
+    sent_at_ = shared_.now;
+    return commit;
+  }
   on_committed({});
   return std::nullopt;
 }

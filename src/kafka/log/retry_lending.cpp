@@ -133,18 +133,19 @@ bool RetryLog::is_worth_caching(const Waiter& waiter) const {
   return waiting_.head(waiter.lane)->due <= parts_.shared.now + kCacheAhead;
 }
 
-void RetryLog::on_loaded(std::int64_t offset, Message message) {
+void RetryLog::on_loaded(const Record& record) {
   Shared& shared = parts_.shared;
+  const std::int64_t offset = record.offset;
   const bool wanted = loading_.erase(offset) + to_load_.erase(offset) > 0;
-  const Waiter* waiter = waiter_of(message);
-  if (waiter == nullptr || waiter->finished) return;
+  const Waiter* waiter = waiter_of(record);
+  if (waiter == nullptr || !record.value || waiter->finished) return;
   // It is lent before the cache is next trimmed, so even an entry that is larger than the cache gets its turn.
   if (wanted) wake(waiter->lane, Time{});
   if (offset < waiter->log_offset || bytes_in_memory(waiter->id)) return;
   const bool has_room = 2 * loaded_ahead_ * shared.partitions < shared.cache_limit();
   if (!wanted && !(has_room && is_worth_caching(*waiter))) return;
-  auto record = decode(std::move(message));
-  if (auto* entry = record ? std::get_if<Entry>(&*record) : nullptr) {
+  auto decoded = decode(record.message());
+  if (auto* entry = decoded ? std::get_if<Entry>(&*decoded) : nullptr) {
     // What is due anyway goes out in the order of the log, so that a backlog is read once.
     if (!wanted && waiter->due <= shared.now && waiting_.next_to_lend(waiter->lane) == waiter)
       wake(waiter->lane, Time{});

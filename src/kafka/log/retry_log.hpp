@@ -71,9 +71,9 @@ class RetryLog {
            (follower_bytes_ + parts_.outbox.bytes()) * shared.partitions > shared.unwritten_limit();
   }
 
-  void on_record(std::int64_t offset, Message message);
+  void on_record(const Record& record);
   void on_passed(std::int64_t offset);
-  void on_loaded(std::int64_t offset, Message message);
+  void on_loaded(const Record& record);
   void on_load_ended(std::int64_t until, std::int64_t log_end);
 
   void lend_due(broker::Borrower& borrower);
@@ -108,7 +108,8 @@ class RetryLog {
   void start_replay();
   void end_replay();
   [[nodiscard]] RecordId id_of(const EntryKey& key) const;
-  [[nodiscard]] Waiter* waiter_of(const Message& message);
+  [[nodiscard]] Waiter* waiter_of(const Record& record);
+  void read_whole(const Record& record, Waiter* waiter);
   void apply(std::int64_t offset, Entry entry);
   void apply(std::int64_t offset, const Tombstone& tombstone);
   void apply(std::int64_t offset, Nudge nudge);

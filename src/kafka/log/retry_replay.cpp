@@ -60,30 +60,42 @@ RecordId RetryLog::id_of(const EntryKey& key) const {
   return -1 - static_cast<RecordId>(boost::hash_value(std::tie(key.topic_id, key.offset, key.plan)) >> 2U);
 }
 
-/// The record that a message is an entry of, if it is an entry and the record is known.
-Waiter* RetryLog::waiter_of(const Message& message) {
-  const auto key = message.key && message.value ? entry_key(*message.key) : std::nullopt;
+/// The waiting record that a log record is about, if it is known.
+Waiter* RetryLog::waiter_of(const Record& record) {
+  const auto key = entry_key(record.key.value_or(""));
   return key ? waiting_.find(id_of(*key)) : nullptr;
 }
 
-void RetryLog::on_record(std::int64_t offset, Message message) {
-  Shared& shared = parts_.shared;
-  if (offset < read_to_ || shared.error) return;
-  if (writer_of(message) == parts_.writer) {
-    if (Waiter* waiter = waiter_of(message)) waiting_.seen(*waiter, offset);
-  } else if (auto record = decode(std::move(message))) {
-    std::visit([&](auto& kind) { apply(offset, std::move(kind)); }, *record);
-  } else {
-    auto problem =
-        fmt::format("cannot use offset {} of {}[{}]: {}", offset, retry_topic(parts_.topic, shared.options.group),
-                    parts_.assignment.id.partition, record.error().message);
-    if (record.error().kind != Error::Kind::not_found) {
-      shared.error = Error{.message = std::move(problem)};  // It may be a waiting record, so nothing may pass it.
-      return;
-    }
-    shared.notices.repeated(LogLevel::warning, "not an entry", shared.now, [&] { return problem; });
+void RetryLog::on_record(const Record& record) {
+  if (record.offset < read_to_ || parts_.shared.error) return;
+  // Most of what an owner reads it has just written, and the key tells so without the cost of reading headers.
+  Waiter* waiter = waiter_of(record);
+  if (waiter != nullptr && record.value && waiter->log_offset == record.offset) {
+    waiting_.seen(*waiter, record.offset);
+  } else if (record.value || !replayed_ ||
+             (waiter != nullptr ? !waiter->finished : is_nudge(record.key.value_or("")))) {
+    read_whole(record, waiter);
   }
-  on_passed(offset + 1);
+  if (!parts_.shared.error) on_passed(record.offset + 1);
+}
+
+void RetryLog::read_whole(const Record& record, Waiter* waiter) {
+  Shared& shared = parts_.shared;
+  Message message = record.message();
+  if (writer_of(message) == parts_.writer) {
+    if (waiter != nullptr && record.value) waiting_.seen(*waiter, record.offset);
+    return;
+  }
+  auto decoded = decode(std::move(message));
+  if (decoded) return std::visit([&](auto& kind) { apply(record.offset, std::move(kind)); }, *decoded);
+  auto problem =
+      fmt::format("cannot use offset {} of {}[{}]: {}", record.offset, retry_topic(parts_.topic, shared.options.group),
+                  parts_.assignment.id.partition, decoded.error().message);
+  if (decoded.error().kind == Error::Kind::not_found) {
+    shared.notices.repeated(LogLevel::warning, "not an entry", shared.now, [&] { return problem; });
+  } else {
+    shared.error = Error{.message = std::move(problem)};  // It may be a waiting record, so nothing may pass it.
+  }
 }
 
 void RetryLog::apply(std::int64_t offset, Entry entry) {

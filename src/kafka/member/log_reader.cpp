@@ -6,6 +6,7 @@
 #include "core/try.hpp"
 #include "kafka/client/errors.hpp"
 #include "kafka/client/messages.hpp"
+#include "kafka/member/backing.hpp"
 
 namespace lazaret::kafka {
 namespace {
@@ -24,9 +25,10 @@ Result<> LogReader::connect() {
   // One fetch is under way at a time, so a reading that starts waits for the idle fetch before it.
   Properties forced{{"fetch.wait.max.ms", job_ == Job::follow ? "200" : "5"},
                     {"fetch.min.bytes", "1"},
-                    {"fetch.max.bytes", "4194304"},
+                    {"fetch.max.bytes", "1000000"},
                     {"message.max.bytes", "1000000"},
                     {"queued.min.messages", "2000"},
+                    {"fetch.queue.backoff.ms", "1"},
                     {"queued.max.messages.kbytes", "2048"},
                     {"auto.offset.reset", "earliest"},  // Compaction may have removed the start of the log.
                     {"group.id", ""}};
@@ -87,14 +89,17 @@ void LogReader::deliver(PartitionId source, Reading& reading, const rd_kafka_mes
   }
   if (std::exchange(reading.troubled, false)) events.on_unreadable(source, {});
   const bool at_end = record.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
+  const Record lazy{.offset = record.offset,
+                    .key = key_of(record),
+                    .value = value_of(record),
+                    .internal = {.backing = &kMessageBacking, .handle = &record}};
   if (job_ == Job::follow) {
-    return at_end ? events.on_log_passed(source, record.offset)
-                  : events.on_log_record(source, record.offset, to_message(record));
+    return at_end ? events.on_log_passed(source, record.offset) : events.on_log_record(source, lazy);
   }
   if (at_end) return end_load(source, std::max(record.offset, reading.from + 1), events);
   constexpr std::size_t kHeaderBytes = 600;
   reading.bytes += record.len + kHeaderBytes;
-  events.on_loaded(source, record.offset, to_message(record));
+  events.on_loaded(source, lazy);
   if (reading.bytes >= kLoadBytes) end_load(source, record.offset + 1, events);
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "kafka/member/backing.hpp"
 #include "kafka/member/join.hpp"
 #include "kafka/member/log_reader.hpp"
 #include "kafka/member/takeover.hpp"
@@ -30,7 +31,7 @@ class Member final : public Membership {
   bool poll(GroupEvents& events) override;
   std::size_t fetch(std::span<Fetched> into) override;
   void release(void* handle) override { rd_kafka_message_destroy(static_cast<rd_kafka_message_t*>(handle)); }
-  [[nodiscard]] const detail::Backing& backing() const override;
+  [[nodiscard]] const detail::Backing& backing() const override { return kMessageBacking; }
   void pause(PartitionId source) override;
   void resume(PartitionId source, std::int64_t offset) override;
   void follow(PartitionId source, std::int64_t offset) override { follower_.start(source, offset); }

@@ -2,32 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <mutex>
-
 #include "kafka/client/messages.hpp"
 #include "kafka/member/member.hpp"
 
 namespace lazaret::kafka {
-namespace {
-
-const rd_kafka_message_t& message_behind(const void* handle) { return *static_cast<const rd_kafka_message_t*>(handle); }
-
-/// Reading headers changes the message, and at a handover the loop may copy one that a handler still holds.
-std::vector<Header> locked_headers(const void* handle) {
-  static std::array<std::mutex, 61> locks;
-  const std::scoped_lock lock(locks.at(std::hash<const void*>{}(handle) % locks.size()));
-  return headers_of(message_behind(handle));
-}
-
-}  // namespace
-
-const detail::Backing& Member::backing() const {
-  static constexpr detail::Backing kBacking{
-      .timestamp = [](const void* handle) { return timestamp_of(message_behind(handle)); }, .headers = locked_headers};
-  return kBacking;
-}
-
 std::size_t Member::fetch(std::span<Fetched> into) {
   batch_.resize(std::max(batch_.size(), into.size()));
   const auto taken = std::max<ssize_t>(rd_kafka_consume_batch_queue(records_.get(), 0, batch_.data(), into.size()), 0);
