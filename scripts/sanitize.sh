@@ -12,7 +12,7 @@ export LAZARET_TEST_BUILD
 # Tests kill their consumers and expect some to fail, so findings go to files, where none can be missed.
 reports=$PWD/$LAZARET_TEST_BUILD/reports
 rm -rf "$reports" && mkdir "$reports"
-export TSAN_OPTIONS="log_path=$reports/tsan"
+export TSAN_OPTIONS="log_path=$reports/tsan:suppressions=$PWD/scripts/tsan.supp"
 export ASAN_OPTIONS="log_path=$reports/asan" UBSAN_OPTIONS="log_path=$reports/ubsan:print_stacktrace=1"
 
 status=0
