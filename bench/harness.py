@@ -19,6 +19,7 @@ from tests.support.kafka import Kafka
 
 SECONDS_TO_START = 30
 SECONDS_A_ROUND = 30
+TURNS_A_ROUND = 2
 
 
 @dataclass
@@ -98,9 +99,17 @@ class Bench:
         chosen = self.chosen(sides)
         for side in chosen:
             if (data, side.label) not in self._measured:
-                self._measured[data, side.label] = self._quietest_run(side, data)
+                self._measured[data, side.label] = self._quietest_run(side, data, self.choices.rounds)
             self.report.line(side.label, describe(self._measured[data, side.label]))
         return Result(self._measured[data, side.label] for side in chosen)
+
+    def alternate(self, *entries: tuple[Data, Side]) -> None:
+        """Measures sides that need no warm-up in turns, for `measure` to report, so that drift affects them alike."""
+        turns = [(data.first(self.scaled(data.records)), side) for data, side in entries if self.chosen([side])]
+        for data, side in turns:
+            self._measured[data, side.label] = []
+        for data, side in turns * self.choices.rounds * TURNS_A_ROUND:
+            self._measured[data, side.label] += self._quietest_run(side, data, rounds=1)
 
     def command(self, side: Side, settings: Mapping[str, object]) -> list[str]:
         common = {"brokers": self.brokers, "group": self._stem, "rounds": self.choices.rounds}
@@ -139,10 +148,10 @@ class Bench:
             self.kafka.delete_topic(data.topic)
             raise DevError(f"{data.topic} held {length} records, not {data.records}, and was deleted. Run this again.")
 
-    def _quietest_run(self, side: Side, data: Data) -> list[Pass]:
+    def _quietest_run(self, side: Side, data: Data, rounds: int) -> list[Pass]:
         """Runs again while other programs disturb it. The choice among runs never looks at their speed."""
         self.preload(data)
-        command = self.command(side, data.settings())
+        command = self.command(side, data.settings() | {"rounds": rounds})
         runs: dict[float, list[Pass]] = {}
         for _ in range(self.choices.attempts):
             with self.alone():

@@ -31,6 +31,10 @@ class Pass:
         return self.cpu_seconds / self.records * 1e9
 
 
+def peak_mib(passes: list[Pass]) -> float:
+    return max(each.peak_mib for each in passes)
+
+
 def describe(passes: list[Pass]) -> str:
     counts = (
         f"lost {sum(each.lost for each in passes)}, repeated {sum(each.repeated for each in passes)}, "
@@ -39,7 +43,7 @@ def describe(passes: list[Pass]) -> str:
     if any(each.lost for each in passes):
         return f"no speed: {counts}"
     rate, cpu = with_spread([each.rate for each in passes]), with_spread([each.cpu_ns for each in passes])
-    return f"{rate:>16} records/s {cpu:>13} ns of CPU {passes[-1].peak_mib:>5.0f} MiB  {counts}"
+    return f"{rate:>16} records/s {cpu:>13} ns of CPU {peak_mib(passes):>5.0f} MiB  {counts}"
 
 
 class Result:
@@ -49,7 +53,7 @@ class Result:
         self._choices = [passes for passes in choices if passes and not any(each.lost for each in passes)]
         self.rate = max(self._medians(lambda each: each.rate), default=math.nan)
         self.cpu_ns = min(self._medians(lambda each: each.cpu_ns), default=math.nan)
-        self.peak_mib = min((passes[-1].peak_mib for passes in self._choices), default=math.nan)
+        self.peak_mib = min(map(peak_mib, self._choices), default=math.nan)
         self.longest_chain = max(self._medians(lambda each: each.longest_chain), default=math.nan)
 
     def _medians(self, read: Callable[[Pass], float]) -> list[float]:

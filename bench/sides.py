@@ -66,7 +66,7 @@ LAZARET = [side("lazaret")]
 BARE = [side("bare"), Side("bare", LARGE_FETCHES | {"queued.min.messages": 100_000}, only_in_sweep=True)]
 SPRING = [
     side("spring", concurrency=2),
-    Side("spring", SMALL_FETCHES | {"concurrency": 2}),
+    Side("spring", SMALL_FETCHES | {"concurrency": 2}, only_in_sweep=True),
     swept("spring", concurrency=1),
     swept("spring", concurrency=4),
 ]

@@ -25,6 +25,7 @@ def run(bench: Bench) -> None:
     for name, (data, short) in VARIANTS.items():
         if not bench.variant(name):
             continue
+        bench.alternate(*((data, each) for each in LAZARET + BARE))
         ours, bare, spring, batch = (bench.measure(data, sides) for sides in (LAZARET, BARE, SPRING, SPRING_BATCH))
         parallel = bench.measure(data.first(short), PARALLEL)
 

@@ -12,6 +12,7 @@ SPRING = [side("spring", concurrency=2), side("spring", concurrency=4), swept("s
 
 
 def run(bench: Bench) -> None:
+    bench.alternate((HEALTHY, LAZARET[0]), (POISONED, LAZARET[0]))
     print(" healthy")
     healthy = bench.measure(HEALTHY, LAZARET)
     print(" poisoned")
