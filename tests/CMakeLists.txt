@@ -25,3 +25,20 @@ lazaret_unit_tests(simulation lazaret::testing)
 # Unoptimised copies of templates would replace those of the libraries at link time, and slow every seed.
 target_compile_options(simulation_test PRIVATE -O1)
 lazaret_unit_tests(stored lazaret_kafka_log)
+lazaret_unit_tests(writer lazaret_kafka_member lazaret_kafka_client lazaret_runtime)
+
+# Makes the first C++ example of a page a program.
+function(lazaret_doc_example name page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
+  file(READ "${PROJECT_SOURCE_DIR}/${page}" text)
+  string(REGEX MATCH "```cpp\n([^`]*)```" found "${text}")
+  file(CONFIGURE OUTPUT "${name}.cpp" CONTENT "@CMAKE_MATCH_1@" @ONLY)
+  add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)
+  lazaret_warnings(${name})
+endfunction()
+
+lazaret_doc_example(readme_example README.md lazaret::lazaret)
+lazaret_doc_example(simulation_example docs/simulation.md lazaret::testing)
+add_test(NAME simulation_example COMMAND simulation_example)

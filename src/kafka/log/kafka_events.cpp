@@ -24,14 +24,10 @@ void KafkaSource::on_assigned(const Assignment& assignment) {
 }
 
 void KafkaSource::on_revoking(std::span<const PartitionId> partitions, bool lost) {
-  revoking_ = true;
+  revoking_ = newly_leaving_ = true;
   for (const PartitionId id : partitions) {
-    if (lost) {
-      partitions_.erase(id);
-    } else if (Partition* partition = find(id)) {
-      partition->leave();
-      newly_leaving_ = true;
-    }
+    if (lost) partitions_.erase(id);
+    if (Partition* partition = find(id)) partition->leave();
   }
 }
 

@@ -10,6 +10,8 @@ namespace lazaret::kafka {
 
 Writer::Writer(Site& site) : site_(site) {
   for (const TopicSet& set : site.topics) quarantine_partitions_.push_back(set.quarantine.partitions);
+  // A new producer takes half a second to get its id, which the first failure should not wait for.
+  std::ignore = producer(false);
 }
 
 Writer::~Writer() {
