@@ -13,7 +13,7 @@
 
 namespace lazaret::runtime {
 
-class ActiveRun;
+class ActiveRun;  // NOLINT(*-virtual-class-destructor): it is final.
 
 /// What the engine needs from its surroundings: threads and a clock, or a simulation of them.
 class Workers {

@@ -40,8 +40,10 @@ class WorkersModel final : public runtime::Workers {
   [[nodiscard]] Time now() const override { return host_.world.now() + host_.clock_error; }
 
  private:
+  // NOLINTBEGIN(*-virtual-class-destructor): they are final.
   class OneCall;
   class WholeBatch;
+  // NOLINTEND(*-virtual-class-destructor)
 
   void start_runs();
   void call_next(runtime::ActiveRun& run);

@@ -77,7 +77,7 @@ TEST_F(Outage, OfOneShardInFourLetsTheOthersGoOn) {
   start({}, [&](const Record& record) {
     return down && std::stoi(std::string(*record.key)) % 4 == 0 ? retry("shard 0") : done();
   });
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(*-random-generator-seed): the same run every time.
   std::size_t on_other_shards = 0;
   for (int i = 0; i < 7200; ++i) {
     const auto key = random() % 2000;
@@ -105,7 +105,7 @@ TEST_F(Outage, OfTheHandlerItselfChargesNothing) {
 }
 
 TEST_F(Conviction, FindsExactlyTheBadRecordsBehindAFlakyDependency) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(*-random-generator-seed): the same run every time.
   start({.concurrency = 4},
         [&](const Record& record) { return record.value == "bad" || random() % 2 == 0 ? retry("flaky") : done(); });
   std::vector<std::int64_t> bad;
