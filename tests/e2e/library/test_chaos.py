@@ -12,7 +12,7 @@ from tests.support.chaos.referee import violations
 from tests.support.chaos.relay import Relay
 from tests.support.chaos.storm import Plan, Storm
 from tests.support.kafka import Kafka, Record
-from tests.support.stage import PROTOCOLS, Call, Stage, scripted, status
+from tests.support.stage import PROTOCOLS, Call, Stage, healthy, scripted, status
 from tests.support.waiting import wait_until
 
 SHORT = Plan(records=50_000, seconds=25, kills=6, broker_restarts=1, freezes=1, cuts=2, deadly_records=0)
@@ -50,7 +50,11 @@ def test_nothing_is_lost_or_reordered_in_a_storm_of_faults(relayed_cluster, proc
 
     def drained():
         storm.revive()
-        return kafka.lag(stage.group, stage.topic) == 0 and not stage.unsettled()
+        caught_up = kafka.lag(stage.group, stage.topic) == 0
+        if not stage.unsettled():
+            return caught_up
+        stage.produce(healthy(100))  # A member convicts a record only while it sees others succeed.
+        return False
 
     wait_until(
         drained, lambda: f"the consumers to finish: {[status(each) for each in storm.members]}", timeout=120, interval=1
@@ -62,7 +66,7 @@ def test_nothing_is_lost_or_reordered_in_a_storm_of_faults(relayed_cluster, proc
     print(dict(storm.counts))
     print({name: n if isinstance(n, int) else len(n) for name, n in dataclasses.asdict(findings).items()})
 
-    assert len(source) == plan.records
+    assert len(source) >= plan.records
     assert (findings.lost, findings.altered, findings.out_of_order, findings.stale) == ([], [], [], [])
     # Kills in quick succession can look like a deadly record. Nothing else here may convict a healthy one.
     assert set(findings.false_verdicts.values()) <= {"fatal"}
