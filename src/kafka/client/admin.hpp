@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include "broker/cluster.hpp"
 #include "kafka/client/client.hpp"
@@ -12,10 +13,10 @@ namespace lazaret::kafka {
 /// The half of `broker::Cluster` that is Kafka's admin API. Its client belongs to no group.
 class Admin : public broker::Cluster {
  public:
-  explicit Admin(std::unique_ptr<Client> client) : client_(std::move(client)) {}
+  explicit Admin(ClientSpec spec) : spec_(std::move(spec)) {}
 
-  /// Waits for a broker's first answer, or says why there is none. From then on the client logs to `log`.
-  [[nodiscard]] Result<> greet(const std::string& brokers, const Log& log);
+  /// Waits for a broker's first answer, or says why there is none. From then on the client logs.
+  [[nodiscard]] Result<> greet();
 
   [[nodiscard]] std::string id() const override { return id_; }
 
@@ -33,16 +34,30 @@ class Admin : public broker::Cluster {
                         const std::map<broker::TopicPartition, broker::Commit>& commits) override;
 
  private:
+  /// Keeps its client alive, which may be replaced meanwhile.
+  struct Reply {
+    std::shared_ptr<Client> client;
+    EventHandle event;
+
+    [[nodiscard]] rd_kafka_event_t* get() const { return event.get(); }
+  };
+
   using Send = std::function<void(rd_kafka_t*, rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
 
-  /// Sends a request and waits for its reply, which may hold an error. Gives none if `give_up` says so first.
-  EventHandle await(rd_kafka_admin_op_t operation, const Send& send, const std::function<bool()>& give_up = {});
-  Result<EventHandle> ask(rd_kafka_admin_op_t operation, const Attempt& attempt, const Send& send);
+  /// Sends a request and waits for its reply, which may hold an error. Gives no event if `give_up` says so first.
+  static Reply await(std::shared_ptr<Client> client, rd_kafka_admin_op_t operation, const Send& send,
+                     const std::function<bool()>& give_up = {});
+
+  /// The present client, or a new one if that is `stale`.
+  Result<std::shared_ptr<Client>> client(const Client* stale = nullptr);
+  Result<Reply> ask(rd_kafka_admin_op_t operation, const Attempt& attempt, const Send& send);
   Result<broker::TopicInfo> await_leaders(const std::string& name, std::int32_t partitions);
   Result<std::map<broker::TopicPartition, std::int64_t>> list_offsets(
       std::span<const broker::TopicPartition> partitions, rd_kafka_OffsetSpec_t which);
 
-  std::unique_ptr<Client> client_;
+  ClientSpec spec_;
+  std::mutex mutex_;
+  std::shared_ptr<Client> client_;
   std::string id_;
 };
 

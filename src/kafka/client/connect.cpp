@@ -33,7 +33,7 @@ class IdlePool {
 /// A client that failed is dropped, so that the next call starts with fresh connections and metadata.
 class KafkaCluster final : public Admin {
  public:
-  KafkaCluster(std::unique_ptr<Client> admin, ClientSpec spec) : Admin(std::move(admin)), spec_(std::move(spec)) {}
+  explicit KafkaCluster(const ClientSpec& spec) : Admin(spec), spec_(spec) {}
 
   Result<> read(const broker::TopicPartition& from, broker::OffsetRange range,
                 const std::function<bool(broker::StoredRecord&&)>& each) override {
@@ -67,7 +67,7 @@ class KafkaCluster final : public Admin {
 
 Result<std::unique_ptr<broker::Cluster>> connect(const std::string& brokers, const Properties& properties,
                                                  const Log& log) {
-  ClientSpec spec{
+  const ClientSpec spec{
       .brokers = brokers,
       .user = properties,
       .defaults = {{"queued.min.messages", "20000"},
@@ -75,14 +75,10 @@ Result<std::unique_ptr<broker::Cluster>> connect(const std::string& brokers, con
                    {"fetch.error.backoff.ms", "50"},
                    {"topic.metadata.propagation.max.ms", "2000"}},
       // A fetch that waits at the end of one partition would hold up the read of the next.
-      .forced = {{"group.id", ""}, {"group.instance.id", ""}, {"fetch.wait.max.ms", "5"}, {"fetch.min.bytes", "1"}}};
-  // Silent until it is connected, so that a failure is told once, by the error.
-  if (properties.contains("debug")) spec.log = log;
-  LAZARET_ASSIGN(auto admin, Client::create(spec));
-  spec.log = log;
-  auto cluster = std::make_unique<KafkaCluster>(std::move(admin), std::move(spec));
-  const auto servers = properties.find("bootstrap.servers");
-  LAZARET_TRY(cluster->greet(brokers.empty() && servers != properties.end() ? servers->second : brokers, log));
+      .forced = {{"group.id", ""}, {"group.instance.id", ""}, {"fetch.wait.max.ms", "5"}, {"fetch.min.bytes", "1"}},
+      .log = log};
+  auto cluster = std::make_unique<KafkaCluster>(spec);
+  LAZARET_TRY(cluster->greet());
   return cluster;
 }
 
