@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lazaret VERSION 0.1.0 LANGUAGES CXX)
 
 option(LAZARET_PROGRAM "Build the lazaret program" ${PROJECT_IS_TOP_LEVEL})
+option(LAZARET_INBOX "Build lazaret::inbox, which needs SQLite and libpq" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_WERROR "Treat warnings as errors" OFF)
 
@@ -32,9 +33,15 @@ add_subdirectory(src/kafka/member)
 add_subdirectory(src/consumer)
 add_subdirectory(src/testing)
 
+if(LAZARET_INBOX OR LAZARET_PROGRAM)
+  add_subdirectory(src/sql)
+  add_subdirectory(src/inbox)
+endif()
+
 if(LAZARET_PROGRAM)
   # The program's modules.
   add_subdirectory(src/handlers)
+  add_subdirectory(src/cases)
   add_subdirectory(src/app)
   add_subdirectory(src/cli)
 endif()

@@ -42,3 +42,13 @@ endfunction()
 lazaret_doc_example(readme_example README.md lazaret::lazaret)
 lazaret_doc_example(simulation_example docs/simulation.md lazaret::testing)
 add_test(NAME simulation_example COMMAND simulation_example)
+
+lazaret_unit_tests(formats lazaret_format)
+
+# It needs a database, so tests/e2e/cases runs it, once for each kind.
+add_executable(inbox_suite inbox/inbox_suite.cpp)
+target_link_libraries(inbox_suite PRIVATE lazaret_inbox lazaret_sql PkgConfig::sqlite PkgConfig::libpq GTest::gmock
+                                          GTest::gtest_main)
+target_compile_options(inbox_suite PRIVATE -O0)
+lazaret_warnings(inbox_suite)
+lazaret_unit_tests(client lazaret_kafka_client)

@@ -1,11 +1,12 @@
-"""One corrupt record stops a library's loan-return service on real Kafka, and Lazaret frees it."""
+"""One corrupt record stops a library's loan-return service on real Kafka, Lazaret frees it, and a person repairs it."""
 
 import argparse
 import contextlib
+import re
 import sys
 from pathlib import Path
 
-from examples.libraryd.stage import LOANS, Stage, heading, say, show
+from examples.libraryd.stage import CORRUPT_OFFSET, LOANS, Stage, heading, returned, say, show
 from scripts.host import DevError
 from tests.support.processes import BUILD, Process
 
@@ -55,10 +56,47 @@ def inspect(stage: Stage) -> None:
         show(f"{name:<20}{value}" for name, value in rows.items())
 
 
+def fix(stage: Stage) -> str:
+    heading("5. A person finds it and fixes it")
+    say("The command line collects the quarantine topic into a case store. A fix is a revision beside the original.")
+    case = stage.lazaret("cases", "--from", f"{stage.topic}.quarantine").splitlines()[1].split()[0]
+    stage.lazaret("fix", case, "--value", returned(CORRUPT_OFFSET), "--execute", "--reason", "read from the desk log")
+    return case
+
+
+def send(stage: Stage, *selection: str) -> str:
+    """Plans a redrive, and executes the plan."""
+    plan: str = re.findall(r"plan: +(\S+)", stage.lazaret("redrive", *selection))[0]
+    stage.lazaret("redrive", "--plan", plan, "--execute", "--reason", "the dry run looks right")
+    return plan
+
+
+def redrive(stage: Stage, service: Process, case: str) -> None:
+    heading("6. A dry run, the redrive, and proof")
+    say("The dry run shows what would go where, and sends nothing. Then the plan is executed, and verified.")
+    stage.lazaret("verify", send(stage, "--case", case), "--wait", "30s")
+    show(service.stdout.splitlines()[-1:])
+    stage.show_progress()
+    stage.show_receipts(CORRUPT_OFFSET)
+
+
+def redrive_again(stage: Stage, service: Process, case: str) -> None:
+    heading("7. A second delivery changes nothing")
+    say("Kafka can deliver a record twice, and so can a person. The service's inbox knows the event by its loan.")
+    send(stage, "--case", case, "--again")
+    service.wait_for_output("nothing changes")
+    show(service.stdout.splitlines()[-1:])
+    stage.show_receipts(CORRUPT_OFFSET)
+    stage.lazaret("audit")
+
+
 def tell(stage: Stage) -> None:
     publish(stage)
     service = take_over(stage, stall(stage))
     inspect(stage)
+    case = fix(stage)
+    redrive(stage, service, case)
+    redrive_again(stage, service, case)
     service.stop()
     say(
         f"The service is examples/libraryd/libraryd.cpp. Kafka still runs at {stage.kafka.address}, with these topics;"

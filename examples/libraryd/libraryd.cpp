@@ -18,8 +18,13 @@ int main(int argc, char** argv) try {
   // A database error is thrown, and Lazaret retries the record later.
   auto handler = lazaret::json<LoanReturned>([&](const LoanReturned& event, const lazaret::Record& record) {
     if (event.fine < 0) return lazaret::reject("negative fine");
-    if (loans.mark_returned(event) == Loans::Outcome::unknown) return lazaret::later("loan not synced yet");
-    std::printf("offset %ld: handled\n", record.offset);
+    if (event.loanId.empty()) return lazaret::reject("no loan id");
+    const Loans::Outcome outcome = loans.mark_returned(event);
+    if (outcome == Loans::Outcome::unknown) return lazaret::later("loan not synced yet");
+    if (outcome == Loans::Outcome::written_off) return lazaret::reject("the loan was written off");
+    const bool no_effect = outcome == Loans::Outcome::duplicate || outcome == Loans::Outcome::outdated;
+    std::printf("offset %ld: %s\n", record.offset,
+                no_effect ? "seen before or outdated, so nothing changes" : "handled");
     std::fflush(stdout);
     return lazaret::done();
   });

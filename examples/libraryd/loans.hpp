@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <lazaret/inbox.hpp>
 #include <memory>
 #include <optional>
 #include <string>
-
-struct sqlite3;
 
 namespace libraryd {
 
@@ -15,23 +14,25 @@ struct LoanReturned {
   std::int64_t memberId = 0;
   std::int64_t fine = 0;  ///< In cents.
   std::optional<std::string> note;
+  std::optional<std::int64_t> correction;  ///< A branch corrects a fine by publishing again with 1, then 2...
 };
 
 /// The library's loans, in SQLite. Throws std::runtime_error if the database fails.
 class Loans {
  public:
-  enum class Outcome : std::uint8_t { returned, returned_before, unknown };
+  enum class Outcome : std::uint8_t { returned, corrected, duplicate, outdated, written_off, unknown };
 
   explicit Loans(const std::string& file);
 
-  /// Changes a loan at most once, since Kafka may deliver a record twice.
+  /// Gives an event its effect at most once, however often and however late it is delivered.
   Outcome mark_returned(const LoanReturned& event);
 
  private:
-  bool finds_a_row(const char* sql, const LoanReturned& event);
-  void check(bool succeeded) const;
+  Outcome apply(const LoanReturned& event);
+  void execute(const char* sql, const LoanReturned& event = {});
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+  lazaret::Inbox inbox_;
 };
 
 }  // namespace libraryd

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shlex
 import sqlite3
 import sys
 import textwrap
@@ -48,6 +49,7 @@ class Stage:
     def __init__(self, topic: str, group: str, directory: Path) -> None:
         self.topic, self.group, self.directory = topic, group, directory
         self.database = directory / "library.db"
+        self.store = directory / "cases.db"
         self.kafka = Kafka(shared.start())
         self.processes = Processes(directory)
         self._reset_topics()
@@ -62,6 +64,18 @@ class Stage:
         program = built(f"examples/libraryd/{service}")
         process: Process = self.processes.start(program, self.kafka.address, self.group, self.topic, self.database)
         return process
+
+    def lazaret(self, *words: str) -> str:
+        """Shows a command and its output, and returns the output."""
+        settings = {"LAZARET_BOOTSTRAP_SERVER": self.kafka.address, "LAZARET_STORE": str(self.store)}
+        output: str = self.processes.run(built("lazaret"), *words, env=settings).stdout
+        show([f"$ lazaret {shlex.join(words)}", *output.splitlines()])
+        return output
+
+    def show_receipts(self, number: int) -> None:
+        with contextlib.closing(sqlite3.connect(self.database)) as database:
+            (count,) = database.execute("SELECT count(*) FROM receipts WHERE loan_id = ?", [loan_id(number)]).fetchone()
+        show([f"receipts mailed for {loan_id(number)}: {count}"])
 
     def show_progress(self) -> None:
         """As Kafka and the database tell it, not as the service does."""
@@ -83,7 +97,8 @@ class Stage:
 
     def _reset_database(self) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
-        self.database.unlink(missing_ok=True)
+        for old in (self.database, *self.directory.glob(f"{self.store.name}*")):
+            old.unlink(missing_ok=True)
         with contextlib.closing(sqlite3.connect(self.database, autocommit=True)) as database:
             database.executescript(Path(__file__).with_name("schema.sql").read_text())
             loans = [(loan_id(number), member_id(number)) for number in range(LOANS)]

@@ -6,9 +6,13 @@ std::vector<CommandGroup> command_groups() {
   return {
       {.title = "Consume", .commands = {run_command(), waiting_command(), skip_command()}},
 
-      {.title = "Find", .commands = {}},
+      {.title = "Find",
+       .commands = {causes_command(), cases_command(), show_command(), collect_command(), audit_command(),
+                    export_command()}},
 
-      {.title = "Repair", .commands = {}},
+      {.title = "Repair",
+       .commands = {fix_command(), redrive_command(), plans_command(), verify_command(), discard_command(),
+                    close_command(), purge_command(), import_command(), take_over_command()}},
   };
 }
 

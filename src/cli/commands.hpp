@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 
-// Each is defined in the file of its name, and listed in commands.cpp.
+// Each is defined in the file of its name or its family, and listed in commands.cpp.
 
 namespace lazaret::cli {
 
@@ -12,7 +12,22 @@ namespace lazaret::cli {
 [[nodiscard]] Command skip_command();
 
 // Find.
+[[nodiscard]] Command causes_command();
+[[nodiscard]] Command cases_command();
+[[nodiscard]] Command show_command();
+[[nodiscard]] Command collect_command();
+[[nodiscard]] Command audit_command();
+[[nodiscard]] Command export_command();
 
 // Repair.
+[[nodiscard]] Command fix_command();
+[[nodiscard]] Command redrive_command();
+[[nodiscard]] Command plans_command();
+[[nodiscard]] Command verify_command();
+[[nodiscard]] Command discard_command();
+[[nodiscard]] Command close_command();
+[[nodiscard]] Command purge_command();
+[[nodiscard]] Command import_command();
+[[nodiscard]] Command take_over_command();
 
 }  // namespace lazaret::cli

@@ -19,6 +19,8 @@ inline constexpr std::string_view kPlanHeader = "x-redrive-batch";
 inline constexpr std::string_view kFixedByHeader = "x-fixed-by";
 inline constexpr std::string_view kFixReasonHeader = "x-fix-reason";
 inline constexpr std::string_view kCaseHeader = "lazaret-case";
+/// Frameworks copy headers onto the records that a record causes. `kCaseHeader` holds only in the topic named here.
+inline constexpr std::string_view kCaseTopicHeader = "lazaret-case-topic";
 inline constexpr std::string_view kRevisionHeader = "lazaret-revision";  ///< 0 for a record that was never fixed.
 
 }  // namespace lazaret::format

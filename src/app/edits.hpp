@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/settings.hpp"
+#include "cases/fix.hpp"
+
+namespace lazaret::app {
+
+/// The ways in which `lazaret fix` can change a value.
+[[nodiscard]] OptionTable edit_options();
+
+[[nodiscard]] Result<cases::Edit> edit_of(const Settings& settings, const Log& log);
+
+}  // namespace lazaret::app

@@ -1,0 +1,105 @@
+#include "cases/verify.hpp"
+
+#include <fmt/format.h>
+
+#include "app/files.hpp"
+#include "cli/case_options.hpp"
+
+namespace lazaret::cli {
+namespace {
+
+Result<std::optional<cases::ProcessedKeys>> processed_of(const app::Settings& settings) {
+  if (settings.has("query")) return cases::processed_in_database(settings.text("database"), settings.text("query"));
+  if (!settings.has("processed")) return std::nullopt;
+  LAZARET_ASSIGN(const auto text, app::read_input(settings.text("processed")));
+  auto keys = cases::processed_in_csv(text, settings.text("column"));
+  if (!keys)
+    return fail(fmt::format("cannot read {}: {}", settings.text("processed"), keys.error().message), keys.error().kind);
+  return keys;
+}
+
+void conclude_verification(const app::Context& context, const cases::Verification& result, bool had_keys, Output& out) {
+  if (!result.verified) out.found_problems();
+  if (result.failed > 0)
+    out.hint("To see why they failed again", {"causes", "--in-plan", result.plan, "--state", "open"});
+  if (result.sent > 0 && !had_keys) {
+    out.note(
+        "Sent is not handled. A Lazaret consumer's verdict comes by itself (--wait 30s). For any other, give the "
+        "business "
+        "keys that it has processed: --processed FILE, or --database and --query.");
+  }
+  if (result.missing > 0 && result.handled == 0) {
+    out.note(
+        "None of the keys was found. A CSV needs --column NAME, and the cases need the same kind of key: see "
+        "--business-key.");
+  }
+  if (result.confirmed > 0 && !context.execute) {
+    out.note(fmt::format("To record {} as handled, add: --execute --reason TEXT", cases_in_words(result.confirmed)));
+  } else if (result.verified) {
+    out.hint("Every case was handled. To close them", {"close", "--in-plan", result.plan});
+  }
+}
+
+Result<> run_verify(const app::Context& context, Output& out) {
+  const app::Settings& settings = context.settings;
+  const std::string plan = settings.text("plan");
+  LAZARET_ASSIGN(const auto display, app::display_of(settings));
+  LAZARET_ASSIGN(const auto desk, app::open_fresh_desk(context));
+  if (const auto wait = settings.duration("wait")) LAZARET_TRY(cases::await_plan(desk, plan, *wait));
+  LAZARET_ASSIGN(const auto processed, processed_of(settings));
+  LAZARET_ASSIGN(const auto result, cases::verify_plan(desk, plan, processed ? &*processed : nullptr, display));
+  out.object(result);
+  conclude_verification(context, result, processed.has_value(), out);
+  return {};
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {.name = "verify",
+          .summary = "Check that a plan's cases were handled",
+          .details =
+              "A Lazaret consumer says what it did with each record. Another consumer's commit proves nothing, so give "
+              "the business keys that your "
+              "own system has processed. It exits with 3 unless every case was handled once.",
+          .options = joined({{{.name = "plan",
+                               .value = "PLAN",
+                               .help = "The plan, or a beginning of its id",
+                               .required = true,
+                               .positional = true},
+                              {.name = "wait",
+                               .type = Type::duration,
+                               .help = "Wait this long for a Lazaret consumer's verdicts",
+                               .flag_only = true},
+                              {.name = "processed",
+                               .value = "FILE",
+                               .help = "Processed business keys: one a line, or a CSV",
+                               .flag_only = true,
+                               .excludes = "query"},
+                              {.name = "column",
+                               .value = "NAME",
+                               .help = "The CSV's column that holds them",
+                               .flag_only = true,
+                               .needs = "processed"},
+                              {.name = "database",
+                               .type = Type::path,
+                               .value = "PATH|URL",
+                               .help = "Your SQLite file or PostgreSQL URL, for --query"},
+                              {.name = "query",
+                               .value = "SQL",
+                               .help = "A query whose one column is processed business keys",
+                               .flag_only = true,
+                               .needs = "database"}},
+                             app::source_options(),
+                             app::display_options()}),
+          .changes_data = true,
+          .examples = {{"A Lazaret consumer", "verify p-9k2m -b localhost:9092 --wait 30s"},
+                       {"Against a spreadsheet",
+                        "verify p-9k2m -b localhost:9092 --processed paid.csv --column 'Order ID'"},
+                       {"Against a table",
+                        "verify p-9k2m -b localhost:9092 --database postgresql://db/shop --query 'SELECT id FROM "
+                        "orders WHERE paid'"}},
+          .run = run_verify};
+}
+
+}  // namespace lazaret::cli

@@ -1,0 +1,2 @@
+lazaret_module(PRIVATE lazaret_sql)
+add_library(lazaret::inbox ALIAS lazaret_inbox)
