@@ -37,11 +37,16 @@ Route Policy::route(const Delivery& delivery, const Evidence& evidence, Time now
 
 std::optional<std::string> Policy::limit_reached(const History& history, Time now) const {
   if (history.failure.failure_class == FailureClass::data) return "rejected";
-  if (history.deaths >= kDeathsToConvict) return fmt::format("killed the handler {} times alone", history.deaths);
-  if (settings_.max_attempts && history.attempts >= *settings_.max_attempts) return "reached max-attempts";
+  if (auto why = attempts_spent(history)) return why;
   if (now - history.first_failure >= settings_.max_age) {
     return fmt::format("still failed after max-age ({})", spoken(settings_.max_age));
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> Policy::attempts_spent(const History& history) const {
+  if (history.deaths >= kDeathsToConvict) return fmt::format("killed the handler {} times alone", history.deaths);
+  if (settings_.max_attempts && history.attempts >= *settings_.max_attempts) return "reached max-attempts";
   return std::nullopt;
 }
 

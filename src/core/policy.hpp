@@ -30,6 +30,9 @@ class Policy {
   /// The rule, if any, that quarantines the record whatever its neighbours do.
   [[nodiscard]] std::optional<std::string> limit_reached(const History& history, Time now) const;
 
+  /// The part of `limit_reached` that holds before an attempt as well as after one.
+  [[nodiscard]] std::optional<std::string> attempts_spent(const History& history) const;
+
   /// The level of the delay that a record has just waited for.
   [[nodiscard]] std::size_t level(std::uint32_t waits) const {
     return std::min<std::size_t>(std::max(waits, 1U), settings_.delays.size()) - 1;

@@ -91,8 +91,8 @@ class ActiveRun final : public Run {
     std::uint32_t kept = 0;       ///< and those from this on have been taken back.
     std::uint32_t progress = 0;
     Time progress_at{};
-    bool past_deadline = false;
-    std::size_t index = 0;  ///< Among the engine's active runs.
+    std::optional<Time> interrupted_at{};  ///< For its deadline.
+    std::size_t index = 0;                 ///< Among the engine's active runs.
   } notes;
 
  private:

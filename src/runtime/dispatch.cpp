@@ -87,6 +87,8 @@ bool Engine::admit(const core::Scheduler::Taken& taken) {
     scheduler_.drop(taken, lane);
     return false;
   }
+  if (delivery.history && taken.previous == core::Scheduler::kFirstOfLane && judge_.refuse(delivery, now_))
+    return false;
   if (!delivery.suspect) return true;
   judge_.detain(delivery, now_);
   return false;

@@ -79,6 +79,12 @@ void Judge::failed(core::Delivery& delivery, Failure failure, const ActiveRun& r
   follow(delivery, policy.route(delivery, evidence, now), now);
 }
 
+bool Judge::refuse(core::Delivery& delivery, Time now) {
+  auto why = policy.attempts_spent(*delivery.history);
+  if (why) quarantine(delivery, std::move(*why), now);
+  return why.has_value();
+}
+
 void Judge::detain(core::Delivery& delivery, Time now) {
   if (delivery.died) {
     if (auto why = policy.limit_reached(*delivery.history, now)) return quarantine(delivery, std::move(*why), now);

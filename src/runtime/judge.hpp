@@ -22,6 +22,9 @@ class Judge {
   void succeeded(core::Delivery& delivery, const ActiveRun& run, Time now);
   void failed(core::Delivery& delivery, Failure failure, const ActiveRun& run, Time now);
 
+  /// Quarantines a record that may not be tried again, as after a death or under a lower cap. Returns whether it did.
+  [[nodiscard]] bool refuse(core::Delivery& delivery, Time now);
+
   /// Takes a record that must run alone. It stays out of the scheduler, and so holds its lane.
   void detain(core::Delivery& delivery, Time now);
 

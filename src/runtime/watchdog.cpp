@@ -19,14 +19,15 @@ void Engine::watch() {
     if (seen == 0 || run->progress() != notes.progress) {
       notes.progress = run->progress();
       notes.progress_at = now_;
-      notes.past_deadline = false;
+      notes.interrupted_at.reset();
     }
-    const Duration taken = now_ - notes.progress_at;
-    if (taken >= options_.timeout && !std::exchange(notes.past_deadline, true)) {
+    if (!notes.interrupted_at && now_ - notes.progress_at >= options_.timeout) {
+      notes.interrupted_at = now_;
       cut_short(*run);
       run->interrupt(ActiveRun::Interrupt::deadline);
     }
-    if (taken >= options_.timeout + options_.grace && hung_ == nullptr) {
+    // From the token, not from the deadline: a process that was frozen past both must still give the call its time.
+    if (notes.interrupted_at && now_ - *notes.interrupted_at >= options_.grace && hung_ == nullptr) {
       hung_ = run;
       hung_since_ = now_;
     }
