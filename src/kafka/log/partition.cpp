@@ -129,12 +129,13 @@ bool Partition::can_go() {
   const bool closed = committed_ && committed_->offset == parts_.low() && !sent_ && closed_;
   if (closed && parts_.outbox.empty() && log_.is_settled()) return true;
   if (shared_.now < handed_over_at_ + kPatience) return false;
-  const std::string cause = blocked();
-  shared_.notices.say(LogLevel::warning,
-                      fmt::format("giving up {}[{}] at offset {} without a clean handover, so some records will be "
-                                  "handled again: {}",
-                                  parts_.topic, parts_.assignment.id.partition, committed_offset_,
-                                  cause.empty() ? "the broker did not answer in time" : cause));
+  shared_.notices.repeated(LogLevel::warning, "giving up", shared_.now, [&] {
+    const std::string cause = blocked();
+    return fmt::format(
+        "giving up {}[{}] at offset {} without a clean handover, so some records will be handled again: {}",
+        parts_.topic, parts_.assignment.id.partition, committed_offset_,
+        cause.empty() ? "the broker did not answer in time" : cause);
+  });
   return true;
 }
 

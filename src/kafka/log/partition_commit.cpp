@@ -54,15 +54,17 @@ Time Partition::tick() {
   if (parts_.position >= parts_.search.horizon()) log_.write_followers();
   if (shared_.now >= next_check_) {
     next_check_ = shared_.now + 1s;
+    // Hundreds of partitions can be blocked for one cause, whose first words tell it from others.
+    constexpr std::size_t kCauseKind = 48;
     const std::string cause = blocked();
     const auto line = [&](std::string_view news) {
       return fmt::format("{}[{}] is {} at offset {}", parts_.topic, parts_.assignment.id.partition, news, parts_.low());
     };
     if (!cause.empty()) {
-      shared_.notices.repeated(LogLevel::error, "blocked " + parts_.writer, shared_.now,
+      shared_.notices.repeated(LogLevel::error, cause.substr(0, kCauseKind), shared_.now,
                                [&] { return line("blocked") + ": " + cause; });
     } else if (was_blocked_) {
-      shared_.notices.say(LogLevel::info, line("moving again"));
+      shared_.notices.repeated(LogLevel::info, "moving again", shared_.now, [&] { return line("moving again"); });
     }
     was_blocked_ = !cause.empty();
   }

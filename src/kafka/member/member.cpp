@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <thread>
 
 #include "core/try.hpp"
@@ -30,7 +31,7 @@ Properties member_defaults(const Options& options) {
 
 }  // namespace
 
-Result<std::unique_ptr<Membership>> join_group(const Options& options, std::function<void()> wake) {
+Result<std::shared_ptr<Membership>> join_group(const Options& options, std::function<void()> wake) {
   LAZARET_TRY(check_topic_names(options));
   LAZARET_TRY(check_properties(options.properties));
   if (const auto id = options.properties.find("group.id");
@@ -39,18 +40,27 @@ Result<std::unique_ptr<Membership>> join_group(const Options& options, std::func
         fmt::format("the Kafka property group.id={} contradicts the group {}; remove it", id->second, options.group),
         Error::Kind::usage);
   }
-  LAZARET_ASSIGN(auto cluster, connect(options.brokers, options.properties, options.log));
-  LAZARET_ASSIGN(auto topics, prepare_topics(*cluster, options));
-  auto member = std::make_unique<Member>(options, std::move(wake), std::move(cluster), std::move(topics));
+  const auto line = std::make_shared<LineToCaller>(options.log, std::move(wake));
+  Options own = options;
+  own.log = [line](LogLevel level, std::string_view text) { line->log(level, text); };
+  LAZARET_ASSIGN(auto cluster, connect(own.brokers, own.properties, own.log));
+  LAZARET_ASSIGN(auto topics, prepare_topics(*cluster, own));
+  auto member = std::make_shared<Member>(std::move(own), line, std::move(cluster), std::move(topics));
   LAZARET_TRY(member->subscribe());
   return member;
 }
 
-Member::Member(const Options& options, std::function<void()> wake, std::unique_ptr<broker::Cluster> cluster,
+Member::Member(Options options, std::shared_ptr<LineToCaller> caller, std::unique_ptr<broker::Cluster> cluster,
                std::vector<TopicSet> topics)
-    : site_{.options = options, .wake = std::move(wake), .cluster = std::move(cluster), .topics = std::move(topics)} {}
+    : site_{.options = std::move(options),
+            .caller = std::move(caller),
+            .cluster = std::move(cluster),
+            .topics = std::move(topics)} {}
 
-Member::~Member() { leave(); }
+Member::~Member() {
+  left_ = true;
+  close();
+}
 
 Result<> Member::subscribe() {
   const Options& options = site_.options;
@@ -79,13 +89,28 @@ Result<> Member::subscribe() {
 }
 
 void Member::leave() {
-  if (std::exchange(left_, true)) return;
+  // Without a broker, librdkafka waits out the session for a commit that has been given up already. Nothing is lost by
+  // not waiting with it, so the member is then left to end by itself.
+  constexpr auto kPatience = std::chrono::seconds(3);
+  left_ = true;
+  std::promise<void> closed;
+  const auto is_closed = closed.get_future();
+  std::thread closing([self = shared_from_this(), closed = std::move(closed)]() mutable {
+    self->close();
+    closed.set_value();
+  });
+  is_closed.wait_for(kPatience) == std::future_status::ready ? closing.join() : closing.detach();
+  site_.caller->cut();
+}
+
+void Member::close() {
   site_.errands.close();
-  if (!client_) return;
+  if (!client_ || std::exchange(closed_, true)) return;
   if (change_) carry_out(list_of(change_->partitions));
   rd_kafka_consumer_close(handle());
-  for (rd_kafka_queue_t* queue : {group_queue_.get(), records_.get()})
+  for (rd_kafka_queue_t* queue : {group_queue_.get(), records_.get()}) {
     rd_kafka_queue_cb_event_enable(queue, nullptr, nullptr);
+  }
 }
 
 bool Member::poll(GroupEvents& events) {

@@ -17,9 +17,9 @@ namespace lazaret::kafka {
 
 /// The group's member on librdkafka. Joining, leaving and committing are in member.cpp, fetching in member_fetch.cpp,
 /// and the checks on what librdkafka keeps quiet about in member_checks.cpp.
-class Member final : public Membership {
+class Member final : public Membership, public std::enable_shared_from_this<Member> {
  public:
-  Member(const Options& options, std::function<void()> wake, std::unique_ptr<broker::Cluster> cluster,
+  Member(Options options, std::shared_ptr<LineToCaller> caller, std::unique_ptr<broker::Cluster> cluster,
          std::vector<TopicSet> topics);
   ~Member() override;
   Member(const Member&) = delete;
@@ -62,6 +62,7 @@ class Member final : public Membership {
                            void* opaque);
   static void on_commit(rd_kafka_t* client, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
                         void* opaque);
+  void close();
   void plan_assignment(std::vector<PartitionId> partitions);
   void assign(const std::vector<Assignment>& assignments, GroupEvents& events);
   void carry_out(const PartitionList& list);
@@ -96,6 +97,7 @@ class Member final : public Membership {
   std::vector<PartitionId> committing_;
   std::vector<rd_kafka_message_t*> batch_;
   bool left_ = false;
+  bool closed_ = false;
   bool checking_ = false;
   Clock::time_point last_check_ = Clock::now();
   bool check_soon_ = false;

@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
+#include <shared_mutex>
 #include <string_view>
 #include <vector>
 
@@ -12,13 +12,42 @@
 
 namespace lazaret::kafka {
 
+/// A member's way back to the code that runs it, which it may outlive.
+class LineToCaller {
+ public:
+  LineToCaller(Log to_log, std::function<void()> to_wake) : log_(std::move(to_log)), wake_(std::move(to_wake)) {}
+
+  void log(LogLevel level, std::string_view line) {
+    const std::shared_lock lock(mutex_);
+    if (log_) log_(level, line);
+  }
+
+  void wake() {
+    const std::shared_lock lock(mutex_);
+    if (wake_) wake_();
+  }
+
+  void cut() {
+    const std::scoped_lock lock(mutex_);
+    log_ = nullptr;
+    wake_ = nullptr;
+  }
+
+ private:
+  std::shared_mutex mutex_;
+  Log log_;
+  std::function<void()> wake_;
+};
+
 /// What the parts of one member have in common.
 struct Site {
-  const Options& options;
-  std::function<void()> wake;
+  const Options options;
+  std::shared_ptr<LineToCaller> caller;
   std::unique_ptr<broker::Cluster> cluster;
   const std::vector<TopicSet> topics;
-  Errands errands{wake};
+  Errands errands{[this] { wake(); }};
+
+  void wake() const { caller->wake(); }
 
   [[nodiscard]] ClientSpec spec(Role role, Properties defaults, Properties forced) const {
     return {.role = role,

@@ -4,7 +4,9 @@ import signal
 
 import pytest
 
-from tests.support.stage import PROTOCOLS, healthy, owned, scripted, status
+from scripts.kafka.cluster import Cluster
+from tests.support.kafka import Kafka
+from tests.support.stage import PROTOCOLS, Stage, healthy, owned, scripted, status
 from tests.support.waiting import wait_for, wait_until
 
 both_protocols = pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
@@ -144,3 +146,16 @@ def test_a_survivor_takes_over_from_a_killed_member(new_stage, protocol):
     stage.catch_up()
     assert stage.keys_out_of_order() == []
     assert stage.quarantined() == []
+
+
+def test_a_stop_does_not_wait_out_the_session_for_a_broker_that_is_gone(processes, tmp_path):
+    with Cluster(tmp_path) as cluster:
+        kafka = Kafka(cluster.bootstrap())
+        stage = Stage(kafka, processes, kafka.topic(), kafka.name())
+        stage.produce(healthy(10))
+        member = stage.start({"session.timeout.ms": 600_000, "max.poll.interval.ms": 600_000}, commit_interval=60_000)
+        stage.wait_for_successes(10)
+        cluster.brokers[0].kill()
+
+        assert member.stop() == 0
+        assert "without a clean handover" in member.stderr

@@ -48,7 +48,7 @@ class WriterOnMock : public ::testing::Test, private GroupEvents {
   Handle<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock_{rd_kafka_mock_cluster_new(host_.get(), 1)};
   Options options_{.brokers = rd_kafka_mock_cluster_bootstraps(mock_.get()), .log = nullptr};
   Site site_{.options = options_,
-             .wake = [] {},
+             .caller = std::make_shared<LineToCaller>(nullptr, nullptr),
              .topics = {{.quarantine = {.name = "loans.quarantine", .partitions = 1}, .max_record_bytes = 1000}}};
   Writer writer_{site_};
   std::optional<WriteResult> result_;
