@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/quarantine_target.hpp"
 #include "app/units.hpp"
 #include "core/try.hpp"
@@ -17,17 +19,36 @@ Result<std::int64_t> committed_offset(broker::Cluster& cluster, const SkipReques
               Error::Kind::not_found);
 }
 
-/// One offset at a time: the client does not say where a damaged batch ends, and a leap could pass a readable one.
+/// Why the first batch from this offset on cannot be read. Empty if it can.
+Result<std::string> damage_at(broker::Cluster& cluster, const broker::TopicPartition& source, std::int64_t offset) {
+  const auto read = cluster.read(source, {.begin = offset, .end = offset + 1}, [](auto&&) { return false; });
+  if (!read && read.error().kind != Error::Kind::damaged) return std::unexpected(read.error());
+  return read ? "" : read.error().message;
+}
+
+/// The client does not say where a damaged batch ends, and each probe costs a new connection, so this doubles its
+/// stride and then halves it. It leaps only onto the same damage, and so never over a readable batch.
+Result<std::int64_t> end_of_damage(broker::Cluster& cluster, const broker::TopicPartition& source,
+                                   broker::OffsetRange unknown, const std::string& damage) {
+  for (std::int64_t stride = 1; unknown.end - unknown.begin > 1;) {
+    const auto probe = unknown.begin + std::min(stride, (unknown.end - unknown.begin) / 2);
+    LAZARET_ASSIGN(const auto found, damage_at(cluster, source, probe));
+    stride = 2 * (probe - unknown.begin);
+    (found == damage ? unknown.begin : unknown.end) = probe;
+  }
+  return unknown.end;
+}
+
 Result<> probe_forward(const Context& context, broker::Cluster& cluster, const broker::TopicPartition& source,
                        Skip& skip) {
   LAZARET_ASSIGN(const auto ranges, cluster.offsets({&source, 1}));
-  for (skip.resume_at = skip.first_unreadable; skip.resume_at < ranges.front().end; ++skip.resume_at) {
-    const auto read =
-        cluster.read(source, {.begin = skip.resume_at, .end = skip.resume_at + 1}, [](auto&&) { return false; });
-    if (read) break;
-    if (read.error().kind != Error::Kind::damaged) return read;
-    if (skip.error.empty()) skip.error = read.error().message;
-    context.progress("unreadable offsets", skip.resume_at + 1 - skip.first_unreadable, 0);
+  const auto end = ranges.front().end;
+  for (skip.resume_at = skip.first_unreadable; skip.resume_at < end;) {
+    LAZARET_ASSIGN(const auto damage, damage_at(cluster, source, skip.resume_at));
+    if (damage.empty()) break;
+    if (skip.error.empty()) skip.error = damage;
+    LAZARET_ASSIGN(skip.resume_at, end_of_damage(cluster, source, {.begin = skip.resume_at, .end = end}, damage));
+    context.progress("unreadable offsets", skip.resume_at - skip.first_unreadable, 0);
   }
   skip.last_unreadable = skip.resume_at - 1;
   return {};

@@ -124,6 +124,7 @@ class Cluster {
 
   /// Gives the records of a range to `each`, in order, until it returns false. Commits nothing.
   /// Stops at the partition's end. Fails with `not_found` if the range begins outside what the partition holds.
+  /// A `damaged` error names its batch, and is the same text wherever in that batch the range begins.
   virtual Result<> read(const TopicPartition& from, OffsetRange range,
                         const std::function<bool(StoredRecord&&)>& each) = 0;
 

@@ -53,7 +53,9 @@ Result<> read_range(Client& client, const broker::TopicPartition& from, broker::
     }
     if (record->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) break;
     if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      return read_failure(from, next, record->err, rd_kafka_message_errstr(record.get()));
+      const bool damaged =
+          record->err == RD_KAFKA_RESP_ERR__BAD_MSG || record->err == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
+      return read_failure(from, damaged ? record->offset : next, record->err, rd_kafka_message_errstr(record.get()));
     }
     if (record->offset >= range.end) break;
     next = record->offset + 1;

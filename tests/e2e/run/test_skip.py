@@ -10,23 +10,31 @@ BATCH_HEADER_BYTES = 61
 EXECUTE = ("--execute", "--reason", "bad disk", "--operator", "oncall")
 
 
-def produce_damaged(kafka, topic, codec="none", sound_tail=2):
-    """Offsets 0-1 and 5-6 are sound. The batch of 2-4 gets other bytes in this test's own segment file."""
+def produce_sound(kafka, topic, *values):
+    kafka.produce(topic, [("k", value) for value in values])
+
+
+def produce_damaged(kafka, topic, records, codec="none"):
+    """One batch, which then gets other bytes in the segment file of this test's own topic."""
     segment = Cluster(shared.HOME).brokers[0].directory / "data" / f"{topic}-0" / f"{0:020}.log"
-    one_batch = {"linger.ms": 1000, "compression.type": codec}
-    kafka.produce(topic, [("k", "0"), ("k", "1")], one_batch)
     records_begin = segment.stat().st_size + BATCH_HEADER_BYTES
-    kafka.produce(topic, [("k", "x" * 500)] * 3, one_batch)
-    kafka.produce(topic, [("k", str(5 + n)) for n in range(sound_tail)], one_batch)
+    kafka.produce(topic, [("k", "x" * 300)] * records, {"linger.ms": 5000, "compression.type": codec})
     with segment.open("r+b") as file:
         file.seek(records_begin)
         file.write(b"\xa5" * 8)
 
 
+def produce_around_damage(kafka, topic, codec="none"):
+    """Offsets 0-1 and 5-6 are sound, and 2-4 are damaged."""
+    produce_sound(kafka, topic, "0", "1")
+    produce_damaged(kafka, topic, 3, codec)
+    produce_sound(kafka, topic, "5", "6")
+
+
 def test_a_damaged_batch_stalls_its_partition_until_a_person_skips_it(
     kafka, topic, group, quarantine, lazaret, endpoint
 ):
-    produce_damaged(kafka, topic)
+    produce_around_damage(kafka, topic)
     run = lazaret.run("--to", endpoint.start())
     run.wait_for_output("lazaret skip")
     wait_for(lambda: kafka.committed(group, topic), 2)
@@ -48,7 +56,7 @@ def test_a_damaged_batch_stalls_its_partition_until_a_person_skips_it(
 
 
 def test_a_batch_that_does_not_decompress_is_skipped_too(kafka, topic, group, quarantine, lazaret):
-    produce_damaged(kafka, topic, "gzip")
+    produce_around_damage(kafka, topic, "gzip")
     kafka.commit(group, topic, 3)
     skip = lazaret.json("skip", "--partition", "0", "-X", "check.crcs=false", *EXECUTE)
     assert "ecompress" in skip["error"]
@@ -58,14 +66,19 @@ def test_a_batch_that_does_not_decompress_is_skipped_too(kafka, topic, group, qu
 
 @pytest.mark.parametrize("committed", [1, 5, 7])
 def test_nothing_readable_is_skipped(committed, kafka, topic, group, quarantine, lazaret):
-    produce_damaged(kafka, topic)
+    produce_around_damage(kafka, topic)
     kafka.commit(group, topic, committed)
     assert "nothing to skip" in lazaret.call("skip", "--partition", "0", *EXECUTE, expect=1).stderr
     assert (kafka.committed(group, topic), kafka.read(quarantine)) == (committed, [])
 
 
-def test_a_damaged_batch_at_the_end_is_skipped_up_to_the_end(kafka, topic, group, lazaret):
-    produce_damaged(kafka, topic, sound_tail=0)
-    kafka.commit(group, topic, 2)
+def test_large_neighbouring_batches_are_skipped_but_not_one_sound_record_among_them(kafka, topic, group, lazaret):
+    produce_damaged(kafka, topic, 1000)
+    produce_damaged(kafka, topic, 1)
+    produce_sound(kafka, topic, "1001")
+    produce_damaged(kafka, topic, 30)
+    kafka.commit(group, topic, 0)
+    assert lazaret.json("skip", "--partition", "0")["resume_at"] == 1001
+    kafka.commit(group, topic, 1002)
     lazaret.call("skip", "--partition", "0", *EXECUTE)
-    assert kafka.committed(group, topic) == 5
+    assert kafka.committed(group, topic) == 1032
