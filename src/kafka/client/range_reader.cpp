@@ -22,6 +22,13 @@ class Fetch {
     return MessageHandle(rd_kafka_consume(topic_.get(), partition_, kReadSilenceMs));
   }
 
+  /// After a bad checksum, librdkafka 2.14 takes the batch's bytes for the next header and fetches at a wild offset.
+  /// If the broker's refusal arrives while the client is being destroyed, that deadlocks. So this waits for it, or for
+  /// another sign of the next fetch.
+  void await_next_fetch() const {
+    for (auto event = next(); event && event->err == RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED;) event = next();
+  }
+
  private:
   TopicHandle topic_;
   std::int32_t partition_;
@@ -53,6 +60,7 @@ Result<> read_range(Client& client, const broker::TopicPartition& from, broker::
     }
     if (record->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) break;
     if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      if (record->err == RD_KAFKA_RESP_ERR__BAD_MSG) fetch.await_next_fetch();
       const bool damaged =
           record->err == RD_KAFKA_RESP_ERR__BAD_MSG || record->err == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
       return read_failure(from, damaged ? record->offset : next, record->err, rd_kafka_message_errstr(record.get()));
