@@ -26,6 +26,9 @@ class Borrower {
   virtual void lend_fresh(core::Delivery& delivery) = 0;
   virtual void lend_retry(core::Delivery& delivery) = 0;
 
+  /// Records that another consumer has had are about to be lent.
+  virtual void on_arriving() = 0;
+
   /// Some records are about to be another consumer's. The engine answers with `Source::hand_over`.
   virtual void on_leaving() = 0;
 

@@ -17,6 +17,9 @@ class Evidence {
 
   void success(Time started) { last_success_ = std::max(last_success_, started); }
 
+  /// Records that come from another process carry times of its clock, which earlier successes cannot be compared with.
+  void forget_successes() { last_success_ = Time::min(); }
+
   /// Whether a call that started at or after `time` has succeeded.
   [[nodiscard]] bool success_since(Time time) const { return last_success_ >= time; }
 

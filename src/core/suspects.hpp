@@ -23,20 +23,16 @@ class Suspects {
 
   void add(Delivery& delivery) { (delivery.died ? awaiting_witness_ : ready_).push_back(&delivery); }
 
-  /// Moves on the records that have just died. `give_up` gets those for which nothing else succeeded in time.
-  template <class GiveUp>
-  void review(const Evidence& evidence, Time now, const GiveUp& give_up) {
+  /// Gives up the records that have just died, each once another has succeeded, or has failed to in time.
+  /// `release` is told which it was.
+  template <class Release>
+  void review(const Evidence& evidence, Time now, const Release& release) {
     while (!awaiting_witness_.empty()) {
       Delivery& delivery = *awaiting_witness_.front();
       const bool witnessed = evidence.success_since(delivery.history->last_failure);
       if (!witnessed && now < next()) return;
       awaiting_witness_.pop_front();
-      delivery.died = false;
-      if (witnessed) {
-        ready_.push_front(&delivery);
-      } else {
-        give_up(delivery);
-      }
+      release(delivery, witnessed);
     }
   }
 

@@ -40,6 +40,7 @@ class Engine final : private broker::Borrower {
   std::optional<Time> delay_retry(std::uint32_t waits) override;
   void lend_fresh(core::Delivery& delivery) override { scheduler_.add_fresh(delivery); }
   void lend_retry(core::Delivery& delivery) override { scheduler_.add_retry(delivery); }
+  void on_arriving() override { judge_.evidence.forget_successes(); }
   void on_leaving() override;
 
   // dispatch.cpp

@@ -100,8 +100,10 @@ void Judge::detain(core::Delivery& delivery, Time now) {
 
 void Judge::tick(Time now) {
   for (; !quick_.empty() && quick_.top().due <= now; quick_.pop()) scheduler_.put_back(*quick_.top().delivery);
-  suspects.review(evidence, now,
-                  [&](core::Delivery& delivery) { follow(delivery, policy.route(delivery, evidence, now), now); });
+  suspects.review(evidence, now, [&](core::Delivery& delivery, bool witnessed) {
+    // Even a trial that can follow at once goes through the source, so that the death is not forgotten.
+    witnessed ? wait(delivery, now) : follow(delivery, policy.route(delivery, evidence, now), now);
+  });
 }
 
 void Judge::follow(core::Delivery& delivery, core::Route route, Time now) {
@@ -117,8 +119,12 @@ void Judge::follow(core::Delivery& delivery, core::Route route, Time now) {
                        extended ? ", past its retry budget, because " : "", route.why);
   });
   history.waits += history.waits < UINT32_MAX ? 1 : 0;
+  wait(delivery, route.due);
+}
+
+void Judge::wait(core::Delivery& delivery, Time due) {
   const core::Lane lane = delivery.lane;
-  source_.wait(delivery, route.due);
+  source_.wait(delivery, due);
   scheduler_.finish(lane);
 }
 

@@ -47,6 +47,7 @@ class Judge {
  private:
   Attempts& tally(const core::Delivery& delivery);
   void follow(core::Delivery& delivery, core::Route route, Time now);
+  void wait(core::Delivery& delivery, Time due);
   void quarantine(core::Delivery& delivery, std::string why, Time now);
 
   struct Quick {

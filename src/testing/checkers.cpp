@@ -59,7 +59,9 @@ class Checkers {
   std::vector<Violation> run() {
     std::map<core::Lane, std::vector<const Item*>> lanes;
     std::vector<Trace::Interval> busy = trace_.excused;
+    std::size_t largest = 0;
     for (const Item& item : trace_.items) {
+      largest = std::max(largest, Bytes(item.message.value).value_or("").size());
       no_loss(item);
       byte_exact(item);
       no_false_verdict(item);
@@ -77,7 +79,9 @@ class Checkers {
         no_repeats(*item);
       }
     }
-    if (trace_.peak_bytes > options_.memory_budget) {
+    // Each of the budget's shares takes a record while it has any room at all.
+    constexpr std::size_t kShares = 4;
+    if (trace_.peak_bytes > options_.memory_budget + (kShares * largest)) {
       found_.push_back({"bounded-memory", fmt::format("a process held {} bytes of records", trace_.peak_bytes)});
     }
     return std::move(found_);

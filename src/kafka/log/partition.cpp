@@ -96,8 +96,10 @@ void Partition::leave() {
   if (is_leaving()) return;
   phase_ = Phase::leaving;
   clear_inbox();
+  std::int64_t may_finish = std::max(last_started_, last_finished_);
+  for (const Held& held : log_.on_loan()) may_finish = std::max(may_finish, held.id);
   for (Held& held : parts_.ledger) {
-    if (held.partition != nullptr && held.id > std::max(last_started_, last_finished_)) disown(held);
+    if (held.partition != nullptr && held.id > may_finish) disown(held);
   }
 }
 

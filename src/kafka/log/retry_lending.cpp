@@ -110,7 +110,8 @@ bool RetryLog::waits_for_writes(const Waiter& waiter) const {
   const auto unwritten = unwritten_.find(waiter.id);
   if (unwritten == unwritten_.end()) return is_congested() && parts_.outbox.may_drain();
   // Its attempts so far must outlive a crash before it makes more. One that the log cannot hold goes on from memory.
-  return waiter.waits > 0 && unwritten->second.ticket != 0 && !parts_.outbox.cannot_fit(unwritten->second.ticket);
+  const auto& [entry, slot, ticket] = unwritten->second;
+  return entry->envelope.history.attempts > 0 && ticket != 0 && !parts_.outbox.cannot_fit(ticket);
 }
 
 std::shared_ptr<Entry> RetryLog::bytes_in_memory(RecordId id) const {
