@@ -15,8 +15,7 @@
 
 namespace lazaret::kafka {
 
-/// The group's member on librdkafka. Joining, leaving and committing are in member.cpp, fetching in member_fetch.cpp,
-/// and the checks on what librdkafka keeps quiet about in member_checks.cpp.
+/// The group's member on librdkafka.
 class Member final : public Membership, public std::enable_shared_from_this<Member> {
  public:
   Member(Options options, std::shared_ptr<LineToCaller> caller, std::unique_ptr<broker::Cluster> cluster,
@@ -58,14 +57,9 @@ class Member final : public Membership, public std::enable_shared_from_this<Memb
   };
 
   // member.cpp
-  static void on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
-                           void* opaque);
   static void on_commit(rd_kafka_t* client, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
                         void* opaque);
   void close();
-  void plan_assignment(std::vector<PartitionId> partitions);
-  void assign(const std::vector<Assignment>& assignments, GroupEvents& events);
-  void carry_out(const PartitionList& list);
   void on_group_error(const rd_kafka_message_t& error, GroupEvents& events);
   [[nodiscard]] Takeover takeover(std::uint32_t topic);
   [[nodiscard]] Error group_error(rd_kafka_resp_err_t code, std::string_view action, std::string_view topic,
@@ -73,6 +67,13 @@ class Member final : public Membership, public std::enable_shared_from_this<Memb
   [[nodiscard]] PartitionList list_of(std::span<const PartitionId> partitions) const;
   [[nodiscard]] std::uint32_t topic_index(std::string_view name) const;
   [[nodiscard]] rd_kafka_t* handle() const { return client_->get(); }
+
+  // member_rebalance.cpp
+  static void on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
+                           void* opaque);
+  void plan_assignment(std::vector<PartitionId> partitions);
+  void assign(const std::vector<Assignment>& assignments, GroupEvents& events);
+  void carry_out(const PartitionList& list);
 
   // member_fetch.cpp
   void on_fetch_error(PartitionId source, Owned& owned, const rd_kafka_message_t& error);
