@@ -26,6 +26,8 @@ Threads::~Threads() {
     closing_ = true;
   }
   submitted_.notify_all();
+  // The last run may have been ended by a thread of the handler's own, which nothing here joins.
+  while (ending_ > 0) std::this_thread::yield();
 }
 
 void Threads::submit(ActiveRun& run) {
@@ -56,10 +58,13 @@ void Threads::work() {
 }
 
 void Threads::ended(ActiveRun& run) {
-  // The bell is rung under the lock, because the loop may take everything down as soon as it has the last run.
-  const std::scoped_lock lock(ended_mutex_);
-  ended_.push_back(&run);
-  bell_.ring();
+  ++ending_;
+  {
+    const std::scoped_lock lock(ended_mutex_);
+    ended_.push_back(&run);
+  }
+  bell_.ring();  // Not under the lock, which is the first thing that the loop wants.
+  --ending_;
 }
 
 void Threads::collect(std::vector<ActiveRun*>& ended) {

@@ -68,6 +68,7 @@ class Threads final : public Workers {
 
   std::mutex ended_mutex_;
   std::vector<ActiveRun*> ended_;
+  std::atomic<int> ending_ = 0;
 
   std::vector<std::jthread> threads_;
 };
