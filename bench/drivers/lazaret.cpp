@@ -75,14 +75,16 @@ std::unique_ptr<lazaret::Handler> make_handler(const Arguments& arguments, Tally
 }
 
 lazaret::Options make_options(const Arguments& arguments, const std::string& group) {
-  return {.brokers = arguments.text("brokers"),
-          .group = group,
-          .topics = {arguments.text("topic")},
-          .start = lazaret::Start::earliest,
-          .concurrency = static_cast<std::size_t>(arguments.number("concurrency", "1")),
-          .retry = {.rates = {10'000'000}},  // The peers have no such limit.
-          .quarantine_topic = "{topic}.{group}.quarantine",
-          .properties = arguments.properties()};
+  lazaret::Options options{.brokers = arguments.text("brokers"),
+                           .group = group,
+                           .topics = {arguments.text("topic")},
+                           .start = lazaret::Start::earliest,
+                           .concurrency = static_cast<std::size_t>(arguments.number("concurrency", "1")),
+                           .retry = {.rates = {10'000'000}},  // The peers have no such limit.
+                           .quarantine_topic = "{topic}.{group}.quarantine",
+                           .properties = arguments.properties()};
+  if (const auto budget = arguments.number("budget_mib", "0"); budget != 0) options.memory_budget = budget << 20U;
+  return options;
 }
 
 /// Whether every record is in the retry log, with the commit past it.

@@ -8,7 +8,7 @@ from bench.workloads.w1 import HEALTHY
 
 POISONED = replace(HEALTHY, poisoned=True)
 SPRING_POISONED = POISONED.first(1_000_000)
-SPRING = [side("spring", concurrency=2), side("spring", concurrency=4), swept("spring", concurrency=8)]
+SPRING = [side("spring", concurrency=4), side("spring", concurrency=8), swept("spring", concurrency=2)]
 
 
 def run(bench: Bench) -> None:

@@ -15,13 +15,21 @@ def run(bench: Bench) -> None:
         if not bench.variant(mode):
             continue
         handler = {"mode": mode, "wait_ms": WAIT_MS}
-        usual, wide = (bench.measure(DATA, [side("lazaret", **handler, concurrency=n)]) for n in (IN_FLIGHT, more))
+        usual = bench.measure(DATA, [side("lazaret", **handler, concurrency=IN_FLIGHT)])
+        # Like the peer's larger buffer, a larger budget lets it look further ahead for keys that are free.
+        wide = bench.measure(
+            DATA,
+            [
+                side("lazaret", **handler, concurrency=more),
+                swept("lazaret", **handler, concurrency=more, budget_mib=256),
+            ],
+        )
         parallel = bench.measure(
             DATA,
             [
                 side("parallel", **handler, concurrency=IN_FLIGHT, buffer=20_000),
                 side("parallel", **handler, concurrency=4000, buffer=20_000),
-                swept("parallel", **handler, concurrency=10_000, buffer=100_000),
+                swept("parallel", **handler, concurrency=more, buffer=100_000),
             ],
         )
 
