@@ -23,22 +23,25 @@ TEST(Properties, NeverPrintASecret) {
   EXPECT_THAT(refused.error().message, testing::AllOf(HasSubstr("sasl.jaas.config"), Not(HasSubstr("hunter2"))));
 }
 
-TEST(Cluster, FollowsAGroupsCoordinatorWhenItMoves) {
+TEST(Cluster, WaitsForAGroupsCoordinatorWhileItMoves) {
   const auto host = Client::create({.brokers = "127.0.0.1:1"}).value();
   const Handle<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock(rd_kafka_mock_cluster_new(host->get(), 2));
   rd_kafka_mock_topic_create(mock.get(), "orders", 1, 1);
   const auto cluster = connect(rd_kafka_mock_cluster_bootstraps(mock.get()), {}, {}).value();
   const broker::TopicPartition orders{"orders", 0};
 
-  for (const std::int64_t offset : {1, 2}) {
-    rd_kafka_mock_coordinator_set(mock.get(), "group", "billing", 1);
-    const auto moved = cluster->move_offsets("billing", {{orders, {.offset = offset}}});
-    ASSERT_TRUE(moved) << moved.error().message;
-    rd_kafka_mock_coordinator_set(mock.get(), "group", "billing", 2);
-    const auto commits = cluster->committed("billing", {&orders, 1});
-    ASSERT_TRUE(commits) << commits.error().message;
-    EXPECT_EQ(commits->front().value().offset, offset);
+  constexpr std::int16_t kOffsetCommit = 8;
+  constexpr std::int16_t kOffsetFetch = 9;
+  for (const std::int16_t request : {kOffsetCommit, kOffsetFetch}) {
+    rd_kafka_mock_push_request_errors(mock.get(), request, 2, RD_KAFKA_RESP_ERR_NOT_COORDINATOR,
+                                      RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE);
   }
+
+  const auto moved = cluster->move_offsets("billing", {{orders, {.offset = 7}}});
+  ASSERT_TRUE(moved) << moved.error().message;
+  const auto commits = cluster->committed("billing", {&orders, 1});
+  ASSERT_TRUE(commits) << commits.error().message;
+  EXPECT_EQ(commits->front().value().offset, 7);
 }
 
 }  // namespace
