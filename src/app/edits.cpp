@@ -19,7 +19,7 @@ using cases::Blob;
 using cases::FullCase;
 
 /// Editors and jq end their JSON with a newline that nobody meant. Other bytes are left exactly as they are.
-std::string without_added_space(std::string output, std::string_view input) {
+std::string without_added_space(const std::string& output, std::string_view input) {
   return format::check_json(output) && !input.ends_with('\n') ? std::string(format::json_root(output)) : output;
 }
 
@@ -56,19 +56,19 @@ Result<Blob> edit_by_hand(const FullCase& item) {
   LAZARET_TRY(file->write(value));
   LAZARET_TRY(file->sync());
   const auto command = "${VISUAL:-${EDITOR:-vi}} " + shell_word(file->path());
-  // NOLINTNEXTLINE(bugprone-command-processor): the person's own editor, which needs the terminal and may have
-  // arguments.
+  // The person's own editor needs the terminal, and may have arguments.
+  // NOLINTNEXTLINE(bugprone-command-processor)
   if (std::system(command.c_str()) != 0) return fail("the editor failed; set EDITOR to another");
   LAZARET_ASSIGN(auto edited, read_input(file->path()));
   if (edited == value || edited == value + "\n") return item.value();
-  return without_added_space(std::move(edited), value);
+  return without_added_space(edited, value);
 }
 
 Result<Blob> transform_one(const std::string& command, const FullCase& item) {
   if (!item.value()) return fail("its value is null, which a command cannot be given");
   LAZARET_ASSIGN(auto output, handlers::pipe_through(command, *item.value()));
   if (output.empty()) return fail("the command printed nothing; for an empty value, use --value ''");
-  return without_added_space(std::move(output), *item.value());
+  return without_added_space(output, *item.value());
 }
 
 /// One process for a page of cases, not one for each.

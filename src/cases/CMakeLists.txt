@@ -1,3 +1,5 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
+pkg_check_modules(store_sqlite REQUIRED sqlite3>=3.43) # Newer than the inbox needs.
+
 lazaret_module(PUBLIC lazaret_broker lazaret_sql PRIVATE nlohmann_json::nlohmann_json)

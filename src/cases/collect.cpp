@@ -16,8 +16,8 @@ namespace {
 /// Ids and keys fall all over their indexes, so a commit rewrites most of them however few cases it holds.
 constexpr std::size_t kCollectBatchBytes = std::size_t{64} << 20U;
 
-/// Small batches come first, so that the store has work while the rest is read.
-constexpr std::size_t kFirstBatchBytes = std::size_t{4} << 20U;
+/// From this size on, a batch goes to the store as soon as that is idle.
+constexpr std::size_t kLeastBatchBytes = std::size_t{4} << 20U;
 
 /// Reads one topic up to its present end, and stores each batch while it reads the next.
 class Collector {
@@ -39,7 +39,7 @@ class Collector {
       LAZARET_TRY(desk_.cluster->read(partition, range, [&](broker::StoredRecord&& record) {
         opener_.add(partition.partition, std::move(record));
         desk_.progress(label, ++done, total);
-        if (opener_.batch().bytes >= batch_bytes_) stored = hand_over();
+        if (is_batch_due()) stored = hand_over();
         return stored.has_value();
       }));
       LAZARET_TRY(stored);
@@ -83,10 +83,17 @@ class Collector {
     return ranges;
   }
 
+  [[nodiscard]] bool is_batch_due() const {
+    const std::size_t bytes = opener_.batch().bytes;
+    if (bytes < kLeastBatchBytes) return false;
+    return bytes >= kCollectBatchBytes || !storing_.valid() ||
+           storing_.wait_for(Duration::zero()) == std::future_status::ready;
+  }
+
   Result<> hand_over() {
     if (storing_.valid()) LAZARET_TRY(storing_.get());
     for (const Letter& letter : opener_.batch().letters) origins_.insert(letter.head.origin_topic);
-    batch_bytes_ = std::min(2 * batch_bytes_, kCollectBatchBytes);
+
     storing_ = std::async(std::launch::async, [this, batch = opener_.take()]() mutable {
       return store_batch(desk_, source_, std::move(batch), intake_);
     });
@@ -114,7 +121,7 @@ class Collector {
   Collected result_;
   Intake intake_;
   std::set<std::string> origins_;
-  std::size_t batch_bytes_ = kFirstBatchBytes;
+
   std::future<Result<>> storing_;  ///< While it is valid, the database is its thread's. Last, so that it ends first.
 };
 

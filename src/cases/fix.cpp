@@ -134,7 +134,8 @@ Result<FixReport> fix_cases(const Desk& desk, const Filter& filter, const Edit& 
   Fixer fixer(desk, edit, display, report);
   LAZARET_TRY(fixer.load_rules());
   LAZARET_TRY(each_page(desk, selection, {}, [&](std::vector<FullCase>& page) { return fixer.fix_page(page); }));
-  if (desk.execute) LAZARET_TRY(note_growth(desk, "revisions", report.changed));
+  for (const char* table : {"cases", "revisions"})
+    LAZARET_TRY(note_growth(desk, table, desk.execute ? report.changed : 0));
   return report;
 }
 

@@ -11,21 +11,23 @@ namespace {
 
 constexpr std::int64_t kPageBytes = std::int64_t{32} << 20U;
 
-Result<std::vector<FullCase>> read_page(const Desk& desk, const std::string& rest, const sql::Params& params,
-                                        const Walk& walk) {
-  if (walk.with_bytes) {
-    LAZARET_ASSIGN(const auto seqs,
-                   page_of(desk, fmt::format("SELECT c.seq, {} FROM {}", size_of_case("c.seq"), rest), params));
-    LAZARET_ASSIGN(auto page, load_cases(desk, seqs));
-    if (walk.newest_first) std::ranges::reverse(page);
-    return page;
-  }
+Result<std::vector<FullCase>> read_heads(const Desk& desk, const std::string& rest, const sql::Params& params) {
   std::vector<FullCase> page;
   LAZARET_TRY(
       desk.db().run(fmt::format("SELECT {} FROM {}", sql::columns<Case>(), rest), params, [&](const sql::Row& row) {
         int column = 0;
         sql::read_row(row, column, page.emplace_back().head);
       }));
+  return page;
+}
+
+Result<std::vector<FullCase>> read_page(const Desk& desk, const std::string& rest, const sql::Params& params,
+                                        const Walk& walk) {
+  if (!walk.with_bytes) return read_heads(desk, rest, params);
+  LAZARET_ASSIGN(const auto seqs,
+                 page_of(desk, fmt::format("SELECT c.seq, {} FROM {}", size_of_case("c.seq"), rest), params));
+  LAZARET_ASSIGN(auto page, load_cases(desk, seqs));
+  if (walk.newest_first) std::ranges::reverse(page);
   return page;
 }
 
@@ -49,23 +51,26 @@ Result<std::vector<std::int64_t>> page_of(const Desk& desk, const std::string& s
 }
 
 Result<std::vector<FullCase>> load_cases(const Desk& desk, std::span<const std::int64_t> seqs) {
-  std::vector<FullCase> page;
-  if (seqs.empty()) return page;
-  page.reserve(seqs.size());
-  // The bounds keep PostgreSQL from reading a whole table to join a page of it.
-  const auto [lowest, highest] = std::ranges::minmax(seqs);
-  const auto query = fmt::format(
-      "SELECT {}, {}, {} FROM cases c LEFT JOIN bodies b ON b.case_seq = c.seq AND b.case_seq BETWEEN $1 AND $2 "
-      "LEFT JOIN revisions r ON r.case_seq = c.seq AND r.revision = c.revision AND r.case_seq BETWEEN $1 AND $2 "
-      "WHERE c.seq IN ({}) ORDER BY c.seq",
-      sql::columns<Case>("c."), sql::columns<Body>("b."), sql::columns<Revision>("r."), fmt::join(seqs, ","));
-  LAZARET_TRY(desk.db().run(query, {lowest, highest}, [&](const sql::Row& row) {
-    int column = 0;
-    FullCase& item = page.emplace_back();
-    sql::read_row(row, column, item.head);
-    sql::read_row(row, column, item.body);
-    sql::read_row(row, column, item.latest);
-  }));
+  if (seqs.empty()) return {};
+  // Not a join: a bulk change leaves PostgreSQL's statistics stale, and it then compares every row with every other.
+  const auto among = fmt::format("IN ({})", fmt::join(seqs, ","));
+  LAZARET_ASSIGN(auto page, read_heads(desk, fmt::format("cases WHERE seq {} ORDER BY seq", among), {}));
+  const auto owner = [&](std::int64_t seq) -> FullCase& {
+    return *std::ranges::lower_bound(page, seq, {}, [](const FullCase& item) { return item.head.seq; });
+  };
+  if (std::ranges::any_of(page, [](const FullCase& item) { return item.head.revision > 0; })) {
+    LAZARET_TRY(
+        desk.db().run(fmt::format("SELECT {} FROM revisions WHERE case_seq {}", sql::columns<Revision>(), among), {},
+                      [&](const sql::Row& row) {
+                        int column = 0;
+                        if (FullCase& item = owner(row.integer(0)); item.head.revision == row.integer(1))
+                          sql::read_row(row, column, item.latest);
+                      }));
+  }
+  LAZARET_ASSIGN(auto bodies, sql::select<Body>(desk.db(), "bodies WHERE case_seq " + among));
+  for (Body& body : bodies) owner(body.case_seq).body = std::move(body);
+  const auto is_gone = [](const FullCase& item) { return item.head.state != State::purged && item.body.case_seq == 0; };
+  if (std::ranges::any_of(page, is_gone)) return fail("somebody purged a case while it was being read; run this again");
   return page;
 }
 

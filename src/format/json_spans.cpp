@@ -103,8 +103,9 @@ Result<std::vector<std::string>> parse_pointer(std::string_view pointer) {
       steps.emplace_back();
     } else if (pointer[i] != '~') {
       steps.back() += pointer[i];
-    } else if (++i < pointer.size() && (pointer[i] == '0' || pointer[i] == '1')) {
-      steps.back() += pointer[i] == '0' ? '~' : '/';
+    } else if (const auto escape = pointer.substr(i, 2); escape == "~0" || escape == "~1") {
+      steps.back() += escape == "~0" ? '~' : '/';
+      ++i;
     } else {
       return refuse("write ~0 for a tilde and ~1 for a slash");
     }

@@ -25,9 +25,12 @@ template <class Struct>
 
 template <class Struct>
 [[nodiscard]] std::string insert_into(std::string_view table) {
-  std::string statement = "INSERT INTO " + std::string(table) + " (" + columns<Struct>() + ") VALUES ($1";
-  for (std::size_t i = 2; i <= boost::pfr::tuple_size_v<Struct>; ++i) statement += ", $" + std::to_string(i);
-  return statement + ")";
+  static const std::string rest = [] {
+    std::string text = " (" + columns<Struct>() + ") VALUES ($1";
+    for (std::size_t i = 2; i <= boost::pfr::tuple_size_v<Struct>; ++i) text += ", $" + std::to_string(i);
+    return text + ")";
+  }();
+  return "INSERT INTO " + std::string(table) + rest;
 }
 
 template <class Struct>

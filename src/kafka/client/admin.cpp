@@ -77,16 +77,18 @@ Admin::Reply Admin::await(std::shared_ptr<Client> client, rd_kafka_admin_op_t op
 }
 
 /// A group's coordinator loads or moves whenever a broker restarts. librdkafka's admin calls do not wait for it, and go
-/// on asking the broker that they first found, so only a new client finds the new one.
+/// on asking the broker that they first found, so only a new client finds the new one. The same goes for the broker
+/// that they take for the controller, which under KRaft is any one, and may be the one that is down.
 Result<Admin::Reply> Admin::ask(rd_kafka_admin_op_t operation, const Attempt& attempt, const Send& send) {
   using namespace std::chrono_literals;
   LAZARET_ASSIGN(auto asked, client());
-  bool may_be_dead = !attempt.group.empty();
+  int silences = 0;
   for (const auto deadline = std::chrono::steady_clock::now() + 30s;; std::this_thread::sleep_for(200ms)) {
     Reply reply = await(asked, operation, send);
     const rd_kafka_resp_err_t code = rd_kafka_event_error(reply.get());
     const bool silent = code == RD_KAFKA_RESP_ERR__TIMED_OUT || code == RD_KAFKA_RESP_ERR__TRANSPORT;
-    const bool moved = says_coordinator_is_away(reply.get()) || (silent && std::exchange(may_be_dead, false));
+    const bool another_may_answer = silent && (++silences == 1 || !asked->trouble().all_down);
+    const bool moved = another_may_answer || says_coordinator_is_away(reply.get());
     if (moved) {
       LAZARET_ASSIGN(asked, client(asked.get()));
       if (std::chrono::steady_clock::now() < deadline) continue;
