@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "app/settings.hpp"
+#include "core/try.hpp"
 #include "format/words.hpp"
 #include "kafka/properties/small_file.hpp"
 
@@ -34,10 +35,10 @@ class ConfigReader {
       : path_(std::move(path)), catalog_(&catalog), command_(command) {}
 
   Result<Layer> read(const toml::table& root) {
-    if (auto shared = read_options(root, *catalog_, true); !shared) return std::unexpected(shared.error());
+    LAZARET_TRY(read_options(root, *catalog_, true));
     for (const auto& [key, node] : root) {
       if (!node.is_table()) continue;
-      if (auto section = read_section(key.str(), *node.as_table()); !section) return std::unexpected(section.error());
+      LAZARET_TRY(read_section(key.str(), *node.as_table()));
     }
     return std::move(layer_);
   }
@@ -64,7 +65,7 @@ class ConfigReader {
     for (const auto& [key, node] : table) {
       const auto name = prefix + format::lower(key.str());
       if (node.is_table()) {
-        if (auto nested = read_client_properties(*node.as_table(), name + "."); !nested) return nested;
+        LAZARET_TRY(read_client_properties(*node.as_table(), name + "."));
         continue;
       }
       auto given = given_by(name, node);
@@ -81,7 +82,7 @@ class ConfigReader {
       if (top_level && node.is_table()) continue;
       auto name = format::lower(key.str());
       std::ranges::replace(name, '_', '-');
-      if (auto known = check_stored_name(scope, name, source_of(key.str(), node)); !known) return known;
+      LAZARET_TRY(check_stored_name(scope, name, source_of(key.str(), node)));
       auto given = given_by(key.str(), node);
       if (!given) return std::unexpected(given.error());
       if (name == "config") return fail(given->source + " cannot name another file", Error::Kind::usage);

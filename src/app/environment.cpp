@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/settings.hpp"
+#include "core/try.hpp"
 #include "format/words.hpp"
 
 namespace lazaret::app {
@@ -59,7 +60,7 @@ Result<Layer> read_environment(const std::vector<std::string_view>& variables, c
     }
     if (is_foreign_variable(name)) continue;
     const auto setting = respell(name.substr(kVariablePrefix.size()), '-');
-    if (auto known = check_stored_name(catalog, setting, name); !known) return std::unexpected(known.error());
+    LAZARET_TRY(check_stored_name(catalog, setting, name));
     const Option* option = find_stored_option(catalog.at(command), setting);
     if (option == nullptr) continue;
     if (option->repeat != Repeat::no) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "app/units.hpp"
+#include "core/try.hpp"
 #include "format/words.hpp"
 
 namespace lazaret::app {
@@ -100,7 +101,7 @@ Result<Settings> Settings::merge(OptionTable options, const std::vector<Layer>& 
     auto given = first_given(option, layers);
     if (!given) continue;
     given->values = normalise_values(option, given->values);
-    if (auto checked = check_values(option, *given); !checked) return std::unexpected(checked.error());
+    LAZARET_TRY(check_values(option, *given));
     if (option.type == Type::flag && given->values.front() == "false") continue;
     settings.given_.options.emplace(option.name, *std::move(given));
   }
@@ -168,7 +169,7 @@ const Option* find_option(const OptionTable& options, std::string_view name) {
 
 Result<Settings> load_settings(Layer flags, const std::vector<std::string_view>& variables, const Catalog& catalog,
                                std::string_view command) {
-  if (auto taken = take_property_flags(flags); !taken) return std::unexpected(taken.error());
+  LAZARET_TRY(take_property_flags(flags));
   auto environment = read_environment(variables, catalog, command);
   if (!environment) return std::unexpected(environment.error());
   std::vector<Layer> layers{std::move(flags), *std::move(environment)};

@@ -9,6 +9,7 @@
 #include <ctime>
 #include <span>
 
+#include "format/fields.hpp"
 #include "format/words.hpp"
 
 namespace lazaret::app {
@@ -38,13 +39,6 @@ constexpr std::array<Unit, 14> kSizeUnits{{{"", 1},
 constexpr double kLongestMicroseconds = 100 * 365 * 86'400e6;
 constexpr double kLargestSize = 0x1p50;
 constexpr std::string_view kDigits = "0123456789.";
-
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 /// Cuts the first `length` bytes, or all there are, off `text`.
 std::string_view take_front(std::string_view& text, std::size_t length) {
@@ -85,11 +79,12 @@ std::optional<Time> parse_calendar(std::string text) {
 
 }  // namespace
 
-std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole<std::int64_t>(text); }
+std::optional<std::int64_t> parse_integer(std::string_view text) { return format::number_from<std::int64_t>(text); }
 
 std::optional<double> parse_number(std::string_view text) {
-  const auto number = parse_whole<double>(text);
-  return number && std::isfinite(*number) ? number : std::nullopt;
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 std::optional<Duration> parse_duration(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "core/try.hpp"
 #include "format/words.hpp"
 
 namespace lazaret::cli {
@@ -81,7 +82,7 @@ Result<app::Layer> parse_flags(const app::OptionTable& options, std::vector<std:
       std::find_if(rest.begin(), dashes, [](const auto& word) { return word.size() > 1 && word[0] == '-'; });
   if (stray != dashes) return unknown_flag(options, *stray);
   if (dashes != rest.end()) rest.erase(dashes);
-  if (auto assigned = assign_positionals(options, rest, layer); !assigned) return std::unexpected(assigned.error());
+  LAZARET_TRY(assign_positionals(options, rest, layer));
   return layer;
 }
 

@@ -29,7 +29,7 @@ Bytes last_header(std::span<const Header> headers, std::string_view name) {
 std::string idempotency_key(std::string_view group, const Record& record, std::span<const Header> headers) {
   const auto redriven = last_header(headers, format::kCaseHeader).value_or("");
   // Frameworks copy a record's headers to the records that it causes, and those are not repeats of each other.
-  if (is_case_id(redriven) && last_header(headers, "lazaret-case-topic").value_or(record.topic) == record.topic) {
+  if (is_case_id(redriven) && last_header(headers, format::kCaseTopicHeader).value_or(record.topic) == record.topic) {
     const auto revision = format::number_from<unsigned>(last_header(headers, format::kRevisionHeader).value_or(""));
     return revision > 0U ? fmt::format("{}-r{}", redriven, *revision) : std::string(redriven);
   }

@@ -8,6 +8,7 @@
 #include <cctype>
 #include <map>
 
+#include "core/try.hpp"
 #include "format/rfc3339.hpp"
 #include "format/words.hpp"
 
@@ -34,18 +35,16 @@ class RecordLines {
  public:
   explicit RecordLines(std::string& out) : out_(&out), limit_(out.size() + kRecordHeadBytes) {}
 
-  bool add(std::string_view prefix, std::string_view name, std::string_view value, bool encode = true) {
+  void add(std::string_view prefix, std::string_view name, std::string_view value, bool encode = true) {
     const auto before = out_->size();
     if (lines_ < kRecordHeadLines && before + name.size() + value.size() < limit_ &&
         (name.empty() || is_header_name(name))) {
       out_->append(prefix).append(name).append(": ");
-      encode ? append_percent_encoded(*out_, value) : void(out_->append(value));
-      out_->append("\r\n");
-      if (out_->size() <= limit_) return ++lines_ > 0;
+      if (encode) append_percent_encoded(*out_, value);
+      out_->append(encode ? "" : value).append("\r\n");
     }
-    out_->resize(before);
-    ++omitted_;
-    return false;
+    if (out_->size() > limit_) out_->resize(before);
+    ++(out_->size() > before ? lines_ : omitted_);
   }
 
   void finish() const {
@@ -111,7 +110,7 @@ Result<RequestWriter> RequestWriter::make(const HttpOptions& options) {
   writer.subscription_ = options.subscription;
   writer.content_type_ = options.content_type;
   for (const auto& line : options.headers) {
-    if (const auto added = writer.add_header(line); !added) return std::unexpected(added.error());
+    LAZARET_TRY(writer.add_header(line));
   }
   const auto given = '\n' + format::lower(writer.common_head_);
   const auto query = url->has_query() ? '?' + std::string(url->encoded_query()) : "";

@@ -2,9 +2,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <span>
 
+#include "core/try.hpp"
 #include "format/words.hpp"
 #include "kafka/properties/draft.hpp"
 #include "kafka/properties/names.hpp"
@@ -17,85 +16,39 @@ namespace {
 
 // In these lists, a name that ends in a dot stands for all that begin with it.
 
-constexpr std::array kJavaMarks{"sasl.jaas.config", "ssl.truststore.",    "ssl.keystore.type", "ssl.keystore.key",
-                                "key.deserializer", "value.deserializer", "key.serializer",    "value.serializer",
-                                "max.poll.records", "config.providers"};
+constexpr std::string_view kJavaMarks =
+    "sasl.jaas.config ssl.truststore. ssl.keystore.type ssl.keystore.key key.deserializer value.deserializer "
+    "key.serializer value.serializer max.poll.records config.providers";
 
-constexpr std::array kLibrdkafkaMarks{
-    "sasl.username",    "sasl.password",    "sasl.mechanisms",      "ssl.ca.",
-    "ssl.certificate.", "ssl.key.location", "metadata.broker.list", "sasl.oauthbearer.method"};
+constexpr std::string_view kLibrdkafkaMarks =
+    "sasl.username sasl.password sasl.mechanisms ssl.ca. ssl.certificate. ssl.key.location metadata.broker.list "
+    "sasl.oauthbearer.method";
 
-constexpr std::array kJavaOnly{"key.",
-                               "value.",
-                               "interceptor.classes",
-                               "partitioner.",
-                               "metric.",
-                               "metrics.",
-                               "auto.include.jmx.reporter",
-                               "max.poll.records",
-                               "max.block.ms",
-                               "max.request.size",
-                               "buffer.memory",
-                               "send.buffer.bytes",
-                               "receive.buffer.bytes",
-                               "default.api.timeout.ms",
-                               "socket.connection.setup.timeout.max.ms",
-                               "metadata.max.idle.ms",
-                               "exclude.internal.topics",
-                               "internal.",
-                               "compression.gzip.",
-                               "compression.lz4.",
-                               "compression.zstd.",
-                               "schema.",
-                               "basic.auth.",
-                               "bearer.auth.",
-                               "auto.register.schemas",
-                               "use.latest.version",
-                               "specific.",
-                               "spring.",
-                               "confluent.",
-                               "application.",
-                               "share."};
+constexpr std::string_view kJavaOnly =
+    "key. value. interceptor.classes partitioner. metric. metrics. auto.include.jmx.reporter max.poll.records "
+    "max.block.ms max.request.size buffer.memory send.buffer.bytes receive.buffer.bytes default.api.timeout.ms "
+    "socket.connection.setup.timeout.max.ms metadata.max.idle.ms exclude.internal.topics internal. "
+    "compression.gzip. compression.lz4. compression.zstd. schema. basic.auth. bearer.auth. auto.register.schemas "
+    "use.latest.version specific. spring. confluent. application. share.";
 
-constexpr std::array kJavaOnlySecurity{"ssl.protocol",
-                                       "ssl.enabled.protocols",
-                                       "ssl.provider",
-                                       "ssl.keymanager.algorithm",
-                                       "ssl.trustmanager.algorithm",
-                                       "ssl.secure.random.implementation",
-                                       "ssl.client.auth",
-                                       "sasl.login.",
-                                       "sasl.kerberos.ticket.",
-                                       "sasl.oauthbearer.scope.claim.name",
-                                       "sasl.oauthbearer.header.urlencode"};
+constexpr std::string_view kJavaOnlySecurity =
+    "ssl.protocol ssl.enabled.protocols ssl.provider ssl.keymanager.algorithm ssl.trustmanager.algorithm "
+    "ssl.secure.random.implementation ssl.client.auth sasl.login. sasl.kerberos.ticket. "
+    "sasl.oauthbearer.scope.claim.name sasl.oauthbearer.header.urlencode";
 
 /// A Java application's choices for its own consumer and producer. The file is shared for its way to the brokers.
-constexpr std::array kApplicationChoices{"group.id",
-                                         "group.instance.id",
-                                         "client.id",
-                                         "enable.auto.commit",
-                                         "auto.commit.interval.ms",
-                                         "auto.offset.reset",
-                                         "acks",
-                                         "retries",
-                                         "enable.idempotence",
-                                         "transactional.id",
-                                         "transaction.",
-                                         "delivery.timeout.ms",
-                                         "request.timeout.ms",
-                                         "linger.ms",
-                                         "batch.size",
-                                         "compression.type",
-                                         "max.in.flight.requests.per.connection",
-                                         "allow.auto.create.topics",
-                                         "check.crcs"};
+constexpr std::string_view kApplicationChoices =
+    "group.id group.instance.id client.id enable.auto.commit auto.commit.interval.ms auto.offset.reset acks retries "
+    "enable.idempotence transactional.id transaction. delivery.timeout.ms request.timeout.ms linger.ms batch.size "
+    "compression.type max.in.flight.requests.per.connection allow.auto.create.topics check.crcs";
 
-bool is_listed(std::span<const char* const> list, std::string_view name) {
-  return std::ranges::any_of(
-      list, [&](std::string_view entry) { return entry.ends_with('.') ? name.starts_with(entry) : name == entry; });
+bool is_listed(std::string_view list, std::string_view name) {
+  return std::ranges::any_of(format::split(list, ' '), [&](std::string_view entry) {
+    return entry.ends_with('.') ? name.starts_with(entry) : name == entry;
+  });
 }
 
-bool mentions(const std::vector<PropertyLine>& lines, std::span<const char* const> marks) {
+bool mentions(const std::vector<PropertyLine>& lines, std::string_view marks) {
   return std::ranges::any_of(lines, [&](const auto& line) { return is_listed(marks, format::lower(line.name)); });
 }
 
@@ -109,10 +62,12 @@ Result<> translate_assignors(Draft& draft) {
     if (java_class.ends_with(".RangeAssignor")) names.emplace_back("range");
     if (java_class.ends_with(".RoundRobinAssignor")) names.emplace_back("roundrobin");
   }
-  if (names.empty() && line->second.value.contains(".CooperativeStickyAssignor"))
+  if (names.empty() && line->second.value.contains(".CooperativeStickyAssignor")) {
     names.emplace_back("cooperative-sticky");
-  if (names.empty())
+  }
+  if (names.empty()) {
     return draft.refuse(line->second, "add RangeAssignor, RoundRobinAssignor or CooperativeStickyAssignor");
+  }
   line->second.value = fmt::to_string(fmt::join(names, ","));
   return {};
 }
@@ -170,9 +125,9 @@ Result<Properties> translate_file(const std::string& file, std::string_view text
     draft.lines[line.name] = line;  // The last one wins, as it does in Java.
   }
   for (const auto step : {resolve_providers, translate_login, translate_tls, translate_assignors}) {
-    if (const auto done = step(draft); !done) return std::unexpected(done.error());
+    LAZARET_TRY(step(draft));
   }
-  if (const auto kept = keep_the_rest(draft, java, log); !kept) return std::unexpected(kept.error());
+  LAZARET_TRY(keep_the_rest(draft, java, log));
   return std::move(draft.out);
 }
 

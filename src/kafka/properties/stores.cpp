@@ -13,6 +13,8 @@
 #include <cstdint>
 #include <memory>
 
+#include "core/try.hpp"
+
 namespace lazaret::kafka {
 namespace {
 
@@ -137,7 +139,7 @@ Result<StoreContent> open_jks(std::string_view bytes, const StorePasswords& pass
   fields.damaged |= fields.number(4) != 2;
   StoreContent content;
   for (auto left = fields.number(4); left > 0 && !fields.damaged; --left) {
-    if (auto read = read_jks_entry(fields, passwords.key, content); !read) return std::unexpected(read.error());
+    LAZARET_TRY(read_jks_entry(fields, passwords.key, content));
   }
   if (fields.damaged) return fail("it is a damaged JKS file");
   return content;

@@ -224,6 +224,14 @@ def test_https_sends_nothing_to_an_unverified_endpoint(
     assert endpoint.requests == []
 
 
+def test_a_refused_client_certificate_is_an_outage_and_not_a_crash(kafka, topic, lazaret, endpoint, certificate):
+    kafka.produce(topic, HEALTHY)
+    endpoint.start(tls=tls_server(*certificate, client_ca=certificate[0]))
+    run = lazaret.run("--to", f"https://localhost:{endpoint.port}/", "--ca-file", certificate[0])
+    run.wait_for_output("cannot reach")
+    assert "certificate required" in run.stderr
+
+
 def test_the_java_example_handles_and_rejects(kafka, topic, group, quarantine, lazaret, processes):
     port = free_port()
     java = processes.start("java", "-XX:TieredStopAtLevel=1", ROOT / "examples/handlers/Endpoint.java", port)
