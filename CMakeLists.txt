@@ -42,7 +42,10 @@ if(LAZARET_PROGRAM)
   # The program's modules.
   add_subdirectory(src/handlers)
   add_subdirectory(src/cases)
+  add_subdirectory(src/watch)
+  add_subdirectory(src/server/http)
   add_subdirectory(src/app)
+  add_subdirectory(src/server)
   add_subdirectory(src/cli)
 endif()
 

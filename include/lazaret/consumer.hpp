@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "lazaret/error.hpp"
 #include "lazaret/handler.hpp"
@@ -25,6 +26,14 @@ class Consumer {
 
   /// At most a tenth of a second old. Any thread may call it.
   [[nodiscard]] Status status() const;
+
+  /// The status and each partition's lag in Prometheus's text format. It asks the brokers where the partitions end, and
+  /// leaves the lag out if that takes over two seconds. Any thread may call it.
+  [[nodiscard]] std::string metrics() const;
+
+  /// False once the loop has stood still for a minute. An open breaker or a blocked partition is healthy, because a
+  /// restart would cure neither. Any thread may call it.
+  [[nodiscard]] bool healthy() const;
 
  private:
   struct State;

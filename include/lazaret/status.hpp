@@ -36,6 +36,7 @@ struct Status {
   Attempts first{};
   Attempts quick{};
   std::vector<Attempts> levels{};  ///< One for each of `RetryPolicy::delays`.
+  Duration delay{};                ///< From its timestamp to its success, for a record that was handled lately.
   Flow flow = Flow::normal;
   std::string why{};  ///< The cause, unless the flow is normal.
   std::vector<PartitionStatus> partitions{};

@@ -100,7 +100,7 @@ OptionTable display_options() {
   };
 }
 
-Result<cases::Desk> open_desk(const Context& context) {
+Result<cases::Desk> open_desk(const Context& context, std::shared_ptr<broker::Cluster> cluster) {
   const Settings& settings = context.settings;
   LAZARET_ASSIGN(const auto location,
                  settings.has("store") ? Result<std::string>(settings.text("store")) : default_store());
@@ -111,7 +111,14 @@ Result<cases::Desk> open_desk(const Context& context) {
   desk.execute = context.execute;
   if (context.log) desk.log = context.log;
   desk.progress = context.progress;
-  if (settings.has("offline") || !names_a_broker(settings)) return desk;
+  desk.cluster = std::move(cluster);
+  if (desk.cluster) desk.routing = kafka_routing(desk.cluster);
+  return desk;
+}
+
+Result<cases::Desk> open_desk(const Context& context) {
+  LAZARET_ASSIGN(auto desk, open_desk(context, nullptr));
+  if (context.settings.has("offline") || !names_a_broker(context.settings)) return desk;
   auto cluster = connect(context);
   if (!cluster && cluster.error().kind != Error::Kind::usage)
     cluster.error().message += "\nTo use the store as it is, add --offline.";

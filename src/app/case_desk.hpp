@@ -17,6 +17,9 @@ namespace lazaret::app {
 /// Opens the store, and connects if any broker is named.
 [[nodiscard]] Result<cases::Desk> open_desk(const Context& context);
 
+/// Opens the store beside a connection that is open already.
+[[nodiscard]] Result<cases::Desk> open_desk(const Context& context, std::shared_ptr<broker::Cluster> cluster);
+
 [[nodiscard]] Result<cases::CollectRequest> collect_request(const Settings& settings);
 
 /// Opens the store and, if any broker is named, collects.

@@ -27,11 +27,15 @@ Result<broker::TopicInfo> quarantine_target(const Context& context, broker::Clus
   return broker::TopicInfo{.name = kafka::quarantine_topic(pattern, source.name, group)};
 }
 
-broker::Outgoing quarantined_by(const Context& context, const broker::TopicInfo& quarantine,
-                                format::Envelope envelope) {
+void sign(const Context& context, format::Envelope& envelope) {
   envelope.person = context.person;
   envelope.why = "sent by a person: " + context.reason;
   envelope.written_at = now();
+}
+
+broker::Outgoing quarantined_by(const Context& context, const broker::TopicInfo& quarantine,
+                                format::Envelope envelope) {
+  sign(context, envelope);
   const auto partition = envelope.origin.partition % quarantine.partitions;
   return {.to = {.topic = quarantine.name, .partition = partition}, .message = format::seal(std::move(envelope))};
 }

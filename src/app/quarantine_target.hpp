@@ -18,7 +18,10 @@ namespace lazaret::app {
                                                           const broker::TopicInfo& source, const std::string& group,
                                                           const std::string& pattern);
 
-/// The sealed record, naming the context's person and reason.
+/// Names the context's person and reason in it.
+void sign(const Context& context, format::Envelope& envelope);
+
+/// The record, signed and sealed.
 [[nodiscard]] broker::Outgoing quarantined_by(const Context& context, const broker::TopicInfo& quarantine,
                                               format::Envelope envelope);
 

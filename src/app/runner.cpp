@@ -13,6 +13,7 @@
 #include "handlers/child.hpp"
 #include "handlers/http.hpp"
 #include "lazaret/consumer.hpp"
+#include "lazaret/metrics.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -114,7 +115,12 @@ Result<std::unique_ptr<Handler>> handler_of(const Settings& settings) {
 Result<Status> run_consumer(const Context& context) {
   LAZARET_ASSIGN(auto handler, handler_of(context.settings));
   LAZARET_ASSIGN(auto options, consumer_options_of(context));
-  return consume(std::move(options), std::move(handler));
+  Consumer consumer(std::move(options), std::move(handler));
+  if (!context.settings.has("listen")) return consumer.run();
+  const auto server = serve_metrics(consumer, context.settings.text("listen"));
+  if (!server) return context.settings.refuse("listen", server.error().message);
+  log_to_stderr(LogLevel::info, fmt::format("serving /metrics and /healthz at http://{}", (*server)->address()));
+  return consumer.run();
 }
 
 }  // namespace lazaret::app

@@ -109,6 +109,7 @@ OptionTable runner_options() {
   };
   options.append_range(handler_options());
   options.append_range(retry_options());
+  options.push_back({.name = "listen", .value = "HOST:PORT", .help = "Serve /metrics and /healthz here"});
   return options;
 }
 

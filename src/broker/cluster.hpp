@@ -87,6 +87,23 @@ struct GroupInfo {
   std::vector<GroupMember> members{};
 };
 
+/// What a partition holds.
+struct Extent {
+  std::int64_t begin = 0;
+  std::int64_t stable = 0;  ///< Where the oldest open transaction begins, or else `end`.
+  std::int64_t end = 0;
+};
+
+/// A partition that has no leader has no extent.
+using Extents = std::map<TopicPartition, std::optional<Extent>>;
+using Commits = std::map<TopicPartition, Commit>;
+
+/// What the caller may do to a topic or a group. Committing for a group is reading it.
+struct Rights {
+  bool read = true;
+  bool write = true;
+};
+
 /// Any number of threads may use one at once, and a callback may call it again.
 class Cluster {
  public:
@@ -118,6 +135,20 @@ class Cluster {
   /// The group's commit for each partition, in the order asked. Does not join the group.
   virtual Result<std::vector<std::optional<Commit>>> committed(const std::string& group,
                                                                std::span<const TopicPartition> partitions) = 0;
+
+  /// Every commit of each group, in the order asked. The requests go out together, and a refusal fails only its group.
+  virtual Result<std::vector<Result<Commits>>> all_commits(std::span<const std::string> groups) = 0;
+
+  /// Every partition of these topics, in a fixed number of requests a broker. Missing and hidden topics are left out.
+  virtual Result<Extents> extents(std::span<const std::string> topics) = 0;
+
+  /// The offset of the first record stamped at or after `time`, in the order asked. Nothing where there is none.
+  virtual Result<std::vector<std::optional<std::int64_t>>> offsets_at(std::span<const TopicPartition> partitions,
+                                                                      Time time) = 0;
+
+  /// A broker that does not say is taken to allow everything.
+  virtual Result<Rights> topic_rights(const std::string& topic) = 0;
+  virtual Result<Rights> group_rights(const std::string& group) = 0;
 
   /// Commits on behalf of a group that has no members.
   virtual Result<> move_offsets(const std::string& group, const std::map<TopicPartition, Commit>& commits) = 0;

@@ -29,6 +29,8 @@ class Borrower {
   /// Records that another consumer has had are about to be lent.
   virtual void on_arriving() = 0;
 
+  [[nodiscard]] virtual Flow flow() const = 0;
+
   /// Some records are about to be another consumer's. The engine answers with `Source::hand_over`.
   virtual void on_leaving() = 0;
 

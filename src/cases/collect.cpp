@@ -6,6 +6,7 @@
 #include <future>
 #include <set>
 
+#include "cases/direct.hpp"
 #include "cases/intake.hpp"
 #include "cases/outcomes.hpp"
 #include "cases/ownership.hpp"
@@ -184,6 +185,7 @@ Result<std::vector<Collected>> collect(const Desk& desk, const CollectRequest& r
   LAZARET_TRY(read_receipts(desk));
   std::vector<Collected> all;
   for (const auto& name : names) {
+    if (is_direct(name)) continue;
     const auto topic = desk.cluster->topic(name);
     if (!topic && request.topics.empty() && topic.error().kind != Error::Kind::failed) {
       desk.log(LogLevel::warning, topic.error().message + ". The store still has its cases");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cases/direct.hpp"
 #include "format/bytes.hpp"
 
 namespace lazaret::cases {
@@ -60,7 +61,7 @@ Result<> need_ownership(const Desk& desk, std::int64_t source_id) {
     return fail(fmt::format("the cases of {} came from cluster {}, and these brokers are cluster {}; check -b",
                             source.topic, source.cluster, desk.cluster->id()));
   }
-  if (desk.cluster) {
+  if (desk.cluster && !is_direct(source.topic)) {
     // A topic that is gone has no owner, and its cases live on.
     const auto topic = desk.cluster->topic(source.topic);
     if (!topic && topic.error().kind == Error::Kind::not_found) return {};

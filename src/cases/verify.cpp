@@ -52,9 +52,10 @@ class Judge {
     if (processed_ != nullptr && item.business_key) {
       const auto found = processed_->find(*item.business_key);
       if (found == processed_->end()) return problem(item, result_.missing, "missing");
-      if (found->second > expected_[*item.business_key]) return problem(item, result_.doubled, "doubled");
-      // Fewer rows than cases of one key do not say which of them was handled.
-      if (item.outcome == Outcome::sent && found->second < expected_[*item.business_key]) {
+      const std::int64_t expected = expected_[*item.business_key];
+      const Match match = match_of(found->second, expected, expected);
+      if (match == Match::doubled) return problem(item, result_.doubled, "doubled");
+      if (item.outcome == Outcome::sent && match == Match::fewer) {
         return problem(item, result_.sent, "shares its business key");
       }
       if (item.outcome == Outcome::sent) confirmed.push_back(item.seq);

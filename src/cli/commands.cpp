@@ -6,6 +6,10 @@ std::vector<CommandGroup> command_groups() {
   return {
       {.title = "Consume", .commands = {run_command(), waiting_command(), skip_command()}},
 
+      {.title = "Watch",
+       .commands = {lag_command(), doctor_command(), isolate_command(), trace_command(), reconcile_command(),
+                    serve_command()}},
+
       {.title = "Find",
        .commands = {causes_command(), cases_command(), show_command(), collect_command(), audit_command(),
                     export_command()}},

@@ -11,6 +11,14 @@ namespace lazaret::cli {
 [[nodiscard]] Command waiting_command();
 [[nodiscard]] Command skip_command();
 
+// Watch.
+[[nodiscard]] Command lag_command();
+[[nodiscard]] Command isolate_command();
+[[nodiscard]] Command trace_command();
+[[nodiscard]] Command reconcile_command();
+[[nodiscard]] Command doctor_command();
+[[nodiscard]] Command serve_command();
+
 // Find.
 [[nodiscard]] Command causes_command();
 [[nodiscard]] Command cases_command();

@@ -62,11 +62,15 @@ void Output::note(std::string_view line) {
   print_note(app::printable(line));
 }
 
-void Output::hint(std::string_view what, const std::vector<std::string>& words) {
-  std::string line = "  lazaret";
+std::string Output::command_line(const std::vector<std::string>& words) const {
+  std::string line = "lazaret";
   for (const auto& word : words) line += ' ' + app::shell_word(word);
+  return line + connection_flags_;
+}
+
+void Output::hint(std::string_view what, const std::vector<std::string>& words) {
   note(fmt::format("{}:", what));
-  note(line + connection_flags_);
+  note("  " + command_line(words));
 }
 
 void Output::preview_only() { note("Nothing was changed. To go ahead, add: --execute --reason TEXT"); }

@@ -49,7 +49,10 @@ class Output {
   /// A line for the person, on standard error.
   void note(std::string_view line);
 
-  /// Suggests `lazaret WORDS...`, quoted for a shell and with this invocation's connection flags.
+  /// `lazaret WORDS...`, quoted for a shell and with this invocation's connection flags.
+  [[nodiscard]] std::string command_line(const std::vector<std::string>& words) const;
+
+  /// Suggests that command line.
   void hint(std::string_view what, const std::vector<std::string>& words);
 
   /// Says that this was a preview, and how to make the change.

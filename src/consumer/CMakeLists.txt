@@ -1,2 +1,2 @@
-lazaret_module(PRIVATE lazaret_runtime lazaret_kafka_member lazaret_kafka_properties)
+lazaret_module(PRIVATE lazaret_runtime lazaret_kafka_client lazaret_kafka_member lazaret_kafka_properties)
 add_library(lazaret::lazaret ALIAS lazaret_consumer)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "consumer/metrics.hpp"
 #include "consumer/signals.hpp"
 #include "core/check_options.hpp"
 #include "core/try.hpp"
@@ -27,6 +28,8 @@ struct Consumer::State {
   std::atomic<bool> stop_asked = false;
   mutable std::mutex status_mutex{};
   Status status{};
+  std::optional<Time> status_at{};
+  consumer::EndOffsets ends{options};
 
   /// Steps the engine until `finished()`.
   template <class Finished>
@@ -43,6 +46,7 @@ struct Consumer::State {
       if (now >= next_status || finished()) {
         const std::scoped_lock lock(status_mutex);
         status = engine.status();
+        status_at = now;
         next_status = now + kStatusInterval;
       }
       if (finished()) return;
@@ -90,6 +94,16 @@ void Consumer::stop() {
 Status Consumer::status() const {
   const std::scoped_lock lock(state_->status_mutex);
   return state_->status;
+}
+
+std::string Consumer::metrics() const {
+  const Status now = status();
+  return consumer::metrics_text(state_->options, now, state_->ends.of(now.partitions));
+}
+
+bool Consumer::healthy() const {
+  const std::scoped_lock lock(state_->status_mutex);
+  return !state_->status_at || state_->clock.now() - *state_->status_at < std::chrono::minutes(1);
 }
 
 }  // namespace lazaret

@@ -31,7 +31,7 @@ class Engine final : private broker::Borrower {
   /// Why the process has to exit now, if it has to: a call will not return, and there is no other way to end it.
   [[nodiscard]] const std::optional<std::string>& must_exit() const { return must_exit_; }
 
-  [[nodiscard]] Flow flow() const { return judge_.breaker.flow(); }
+  [[nodiscard]] Flow flow() const override { return judge_.breaker.flow(); }
   [[nodiscard]] Status status() const;
 
  private:

@@ -9,6 +9,8 @@ namespace {
 
 using Kind = ActiveRun::Notes::Kind;
 
+constexpr Duration kDelaySampleInterval = std::chrono::milliseconds(100);
+
 std::string place_of(const Record& record) {
   return fmt::format("{}[{}] offset {}", record.topic, record.partition, record.offset);
 }
@@ -33,6 +35,11 @@ void Judge::succeeded(core::Delivery& delivery, const ActiveRun& run, Time now) 
   const core::Lane lane = delivery.lane;
   ++counts_.handled;
   ++tally(delivery).succeeded;
+  if (now >= next_delay_sample_ && delivery.attempts() == 0) {
+    next_delay_sample_ = now + kDelaySampleInterval;
+    // A record without a timestamp has -1 for one.
+    if (const Time stamp = delivery.record.timestamp(); stamp > Time{}) counts_.delay = now - std::min(stamp, now);
+  }
   if (delivery.attempts() == 0) evidence.first_attempt(lane, false);
   evidence.success(run.started_at());
   breaker.succeeded();

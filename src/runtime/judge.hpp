@@ -63,6 +63,7 @@ class Judge {
   core::Notices& notices_;
   std::priority_queue<Quick, std::vector<Quick>, std::greater<>> quick_;
   Status counts_;
+  Time next_delay_sample_{};
 };
 
 }  // namespace lazaret::runtime

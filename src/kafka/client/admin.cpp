@@ -10,7 +10,6 @@
 namespace lazaret::kafka {
 namespace {
 
-constexpr int kAdminTimeoutMs = 10'000;
 constexpr int kAdminPollMs = 50;
 
 /// A name with several addresses fails on the first and then succeeds, so one failure of every broker is not the end.

@@ -10,6 +10,8 @@
 
 namespace lazaret::kafka {
 
+inline constexpr int kAdminTimeoutMs = 10'000;
+
 /// The half of `broker::Cluster` that is Kafka's admin API. Its client belongs to no group.
 class Admin : public broker::Cluster {
  public:
@@ -33,6 +35,13 @@ class Admin : public broker::Cluster {
   Result<> move_offsets(const std::string& group,
                         const std::map<broker::TopicPartition, broker::Commit>& commits) override;
 
+  Result<std::vector<Result<broker::Commits>>> all_commits(std::span<const std::string> groups) override;
+  Result<broker::Extents> extents(std::span<const std::string> topics) override;
+  Result<std::vector<std::optional<std::int64_t>>> offsets_at(std::span<const broker::TopicPartition> partitions,
+                                                              Time time) override;
+  Result<broker::Rights> topic_rights(const std::string& topic) override;
+  Result<broker::Rights> group_rights(const std::string& group) override;
+
  private:
   /// Keeps its client alive, which may be replaced meanwhile.
   struct Reply {
@@ -53,7 +62,9 @@ class Admin : public broker::Cluster {
   Result<Reply> ask(rd_kafka_admin_op_t operation, const Attempt& attempt, const Send& send);
   Result<broker::TopicInfo> await_leaders(const std::string& name, std::int32_t partitions);
   Result<std::map<broker::TopicPartition, std::int64_t>> list_offsets(
-      std::span<const broker::TopicPartition> partitions, rd_kafka_OffsetSpec_t which);
+      std::span<const broker::TopicPartition> partitions, std::int64_t which,
+      rd_kafka_IsolationLevel_t isolation = RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED);
+  Result<Reply> describe_topics(std::span<const std::string> names, bool with_rights);
 
   ClientSpec spec_;
   std::mutex mutex_;
@@ -68,6 +79,8 @@ template <class Object, class Item>
   Item* first = getter(object, &count);
   return {first, count};
 }
+
+[[nodiscard]] broker::Commit commit_of(const rd_kafka_topic_partition_t& entry);
 
 /// Nothing, or the error that librdkafka attached to one item of a reply.
 [[nodiscard]] Result<> check_item(const rd_kafka_error_t* error, const Attempt& attempt);

@@ -67,13 +67,19 @@ bool is_leader_moving(const rd_kafka_ListOffsetsResultInfo_t* info) {
 
 }  // namespace
 
+broker::Commit commit_of(const rd_kafka_topic_partition_t& entry) {
+  const auto* metadata = static_cast<const char*>(entry.metadata);
+  return {.offset = entry.offset, .metadata = metadata != nullptr ? std::string(metadata, entry.metadata_size) : ""};
+}
+
 Result<std::map<TopicPartition, std::int64_t>> Admin::list_offsets(std::span<const TopicPartition> partitions,
-                                                                   rd_kafka_OffsetSpec_t which) {
+                                                                   std::int64_t which,
+                                                                   rd_kafka_IsolationLevel_t isolation) {
   const std::string& topic = partitions.front().topic;
   const std::string action = "read the offsets of topic " + topic;
   const auto list = to_partition_list(partitions, which);
   const auto send = [&](auto* client, auto* options, auto* queue) {
-    const ErrorHandle set(rd_kafka_AdminOptions_set_isolation_level(options, RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED));
+    const ErrorHandle set(rd_kafka_AdminOptions_set_isolation_level(options, isolation));
     rd_kafka_ListOffsets(client, list.get(), options, queue);
   };
   for (int attempt = 1;; ++attempt) {
@@ -166,9 +172,7 @@ Result<std::vector<std::optional<broker::Commit>>> Admin::committed(const std::s
   std::map<TopicPartition, std::optional<broker::Commit>> found;
   for (const auto& entry : entries) {
     if (entry.offset < 0) continue;
-    const auto* metadata = static_cast<const char*>(entry.metadata);
-    found[name_of(entry)] = broker::Commit{
-        .offset = entry.offset, .metadata = metadata != nullptr ? std::string(metadata, entry.metadata_size) : ""};
+    found[name_of(entry)] = commit_of(entry);
   }
   commits.reserve(partitions.size());
   for (const auto& partition : partitions) commits.push_back(found[partition]);

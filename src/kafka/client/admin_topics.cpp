@@ -81,16 +81,24 @@ Result<> check_change(const rd_kafka_topic_result_t* result, rd_kafka_resp_err_t
 
 }  // namespace
 
+Result<Admin::Reply> Admin::describe_topics(std::span<const std::string> names, bool with_rights) {
+  std::vector<const char*> pointers;
+  pointers.reserve(names.size());
+  for (const auto& name : names) pointers.push_back(name.c_str());
+  const Handle<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
+      rd_kafka_TopicCollection_of_topic_names(pointers.data(), pointers.size()));
+  const auto send = [&](auto* client, auto* options, auto* queue) {
+    const ErrorHandle set(rd_kafka_AdminOptions_set_include_authorized_operations(options, with_rights ? 1 : 0));
+    rd_kafka_DescribeTopics(client, topics.get(), options, queue);
+  };
+  const std::string action = "find topic " + names.front();
+  return ask(RD_KAFKA_ADMIN_OP_DESCRIBETOPICS, {.action = action, .topic = names.front()}, send);
+}
+
 Result<broker::TopicInfo> Admin::topic(const std::string& name) {
   const std::string action = "find topic " + name;
   const Attempt attempt{.action = action, .topic = name};
-  const char* names = name.c_str();
-  const Handle<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
-      rd_kafka_TopicCollection_of_topic_names(&names, 1));
-  const auto send = [&](auto* client, auto* options, auto* queue) {
-    rd_kafka_DescribeTopics(client, topics.get(), options, queue);
-  };
-  LAZARET_ASSIGN(const auto reply, ask(RD_KAFKA_ADMIN_OP_DESCRIBETOPICS, attempt, send));
+  LAZARET_ASSIGN(const auto reply, describe_topics({&name, 1}, false));
   const auto* description = items_of(rd_kafka_DescribeTopics_result_topics, reply.get()).front();
   LAZARET_TRY(check_item(rd_kafka_TopicDescription_error(description), attempt));
 

@@ -27,6 +27,7 @@ KafkaSource::KafkaSource(const Options& options, SourceSettings settings, GroupC
 void KafkaSource::poll(broker::Borrower& borrower, Time now) {
   shared_.now = now;
   const std::uint64_t assignments = serial_;
+  shared_.flow = borrower.flow();
   more_events_ = shared_.client.poll(*this);
   if (serial_ != assignments) borrower.on_arriving();
   if (std::exchange(newly_leaving_, false)) borrower.on_leaving();

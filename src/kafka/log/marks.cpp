@@ -34,6 +34,7 @@ bool read_mark(Marks& marks, char name, std::string_view value) {
     case 's': marks.suspects.push_back(number.value_or(0)); return number.has_value();
     case 'd': marks.tallies.push_back(tally.value_or(Tally{})); return tally.has_value();
     case 'a': marks.alone = tally; return tally.has_value();
+    case 'b': marks.halt = value; return true;
     default: return true;
   }
 }
@@ -48,6 +49,7 @@ std::string to_metadata(const Marks& marks) {
   for (const RecordId id : marks.suspects) fmt::format_to(out, " s={}", id);
   for (const Tally& tally : marks.tallies) fmt::format_to(out, " d={}:{}", tally.id, tally.deaths);
   if (marks.alone) fmt::format_to(out, " a={}:{}", marks.alone->id, marks.alone->deaths);
+  if (!marks.halt.empty()) fmt::format_to(out, " b={}", marks.halt);
   return text;
 }
 

@@ -34,6 +34,8 @@ struct Marks {
   std::vector<Tally> tallies{};      ///< Records that have killed their handler alone.
   std::optional<Tally> alone{};      ///< The record that runs alone, with its count should it kill.
 
+  std::string halt{};  ///< For onlookers, why the owner is not moving: `outage`, `paused` or `blocked`.
+
   bool operator==(const Marks&) const = default;
 };
 

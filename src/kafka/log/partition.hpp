@@ -84,6 +84,7 @@ class Partition {
   void disown(Held& held);
 
   [[nodiscard]] std::string blocked() const;
+  [[nodiscard]] std::string_view halt() const;
 
   Shared& shared_;
   PartitionParts parts_;

@@ -21,6 +21,7 @@ std::optional<OffsetCommit> Partition::next_commit() {
   Marks marks = parts_.search.marks(low, parts_.position, phase_ == Phase::handed_over);
   marks.topic_id = parts_.assignment.topic_id;
   marks.replay_from = log_.replay_from();
+  marks.halt = halt();
   OffsetCommit commit{.id = parts_.assignment.id, .offset = low, .metadata = to_metadata(marks)};
   sent_ = {.commit = commit, .marks = std::move(marks), .closed = phase_ == Phase::handed_over};
   // Now and then all the same, in case a former owner's commit arrived late and set the offset back.
@@ -80,6 +81,13 @@ std::string Partition::blocked() const {
   if (sent_ && sent_at_ <= shared_.now - 5s) return "the group's coordinator does not answer a commit";
   if (!log_.is_replayed() && assigned_at_ <= shared_.now - 10s) return "its retry log is still being read";
   return {};
+}
+
+std::string_view Partition::halt() const {
+  if (phase_ == Phase::handed_over) return {};
+  if (!unreadable_.empty() || !parts_.outbox.blocked().empty()) return "blocked";
+  if (shared_.flow == Flow::outage) return "outage";
+  return shared_.flow == Flow::paused ? "paused" : "";
 }
 
 PartitionStatus Partition::status() const {

@@ -10,6 +10,7 @@
 #include "kafka/log/group_client.hpp"
 #include "kafka/log/held.hpp"
 #include "lazaret/run.hpp"
+#include "lazaret/status.hpp"
 
 namespace lazaret::kafka {
 
@@ -44,6 +45,7 @@ struct Shared {
   std::size_t inbox_bytes = 0;      ///< Fetched, and not yet lent.
   std::size_t unwritten_bytes = 0;  ///< Copied, and not yet stored by the broker.
   std::uint64_t quarantined = 0;
+  Flow flow = Flow::normal;
   std::optional<Error> error{};
 
   [[nodiscard]] bool keeps(Rule rule) const { return settings.broken != rule; }

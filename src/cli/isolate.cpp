@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+
+#include "app/effective.hpp"
+#include "app/keeper.hpp"
+#include "app/quarantine_target.hpp"
+#include "cli/watch_options.hpp"
+
+namespace lazaret::cli {
+
+struct IsolateReport {
+  std::string group{};
+  std::string topic{};
+  std::int32_t partition = 0;
+  std::int64_t committed = 0;  ///< Before.
+  std::int64_t resume_at = 0;
+  std::int64_t records = 0;
+  std::string saved_to{};
+  std::uint64_t members = 0;
+  bool executed = false;
+  std::vector<app::RecordView> first_records{};
+};
+
+namespace {
+
+using Outcome = watch::Isolation::Outcome;
+
+void conclude_isolation(const app::Context& context, const IsolateReport& report, Outcome outcome, bool in_store,
+                        Output& out) {
+  const auto through = [&](std::int64_t offset) {
+    std::vector<std::string> words{"isolate",
+                                   "--group",
+                                   report.group,
+                                   "--topic",
+                                   report.topic,
+                                   "--partition",
+                                   std::to_string(report.partition),
+                                   "--through",
+                                   std::to_string(offset)};
+    for (const std::string option : {"quarantine-topic", "save-to", "business-key"}) {
+      if (context.settings.has(option) && context.settings.source(option).starts_with('-'))
+        words.insert(words.end(), {"--" + option, context.settings.text(option)});
+    }
+    return words;
+  };
+  if (outcome == Outcome::already_done) {
+    out.note(fmt::format("Nothing to do: the commit is already past it, at {}.", report.committed));
+    return out.hint("If the next record is in the way too", through(report.committed));
+  }
+  if (outcome == Outcome::freed) {
+    out.note(fmt::format("The commit is at {}. Start the consumers again.", report.resume_at));
+    if (in_store)
+      return out.hint("The case store has the only copy. To see it",
+                      {"cases", "--topic", report.topic, "--group", report.group});
+    return out.hint("To see it as a case", {"cases", "--from", report.saved_to});
+  }
+  auto words = through(report.resume_at - 1);
+  if (report.members > 0) {
+    out.note(fmt::format(
+        "Group {} has {} member(s). Kafka refuses a commit from outside while it has any, so they must stop once. "
+        "With --wait this saves first, tells you to stop them, and commits the moment they are gone.",
+        report.group, report.members));
+    words.emplace_back("--wait");
+  }
+  words.insert(words.end(), {"--execute", "--reason", "TEXT"});
+  out.hint("Nothing was changed. To go ahead", words);
+}
+
+Result<> run_isolate(const app::Context& context, Output& out) {
+  using Where = app::CaseKeeper::Where;
+  const app::Settings& settings = context.settings;
+  if (!std::in_range<std::int32_t>(*settings.integer("partition")))
+    return settings.refuse("partition", "it is too large");
+  const watch::IsolateRequest request{.group = settings.text("group"),
+                                      .where = {.topic = settings.text("topic"),
+                                                .partition = static_cast<std::int32_t>(*settings.integer("partition"))},
+                                      .through = settings.integer("through"),
+                                      .wait = settings.has("wait") ? settings.duration("wait-limit") : std::nullopt,
+                                      .confirm = *settings.duration("for"),
+                                      .execute = context.execute};
+  LAZARET_TRY(business_key_of(settings));
+  LAZARET_ASSIGN(const auto display, app::display_of(settings));
+  LAZARET_ASSIGN(const std::shared_ptr<broker::Cluster> cluster, app::connect(context));
+  const std::string where = settings.text("save-to");
+  const std::string quarantine = app::quarantine_of(settings)({request.group, request.where.topic});
+  app::CaseKeeper keeper(context, cluster, "isolate",
+                         where.empty() ? Where::automatic : (where == "store" ? Where::store : Where::topic));
+  LAZARET_TRY(keeper.foresee(quarantine));
+  LAZARET_ASSIGN(const auto done,
+                 watch::isolate(*cluster, request, keeper, [&](std::string_view line) { out.note(line); }));
+
+  IsolateReport report{.group = request.group,
+                       .topic = request.where.topic,
+                       .partition = request.where.partition,
+                       .committed = done.first,
+                       .resume_at = done.resume_at,
+                       .records = done.records,
+                       .members = done.members,
+                       .executed = done.outcome == Outcome::freed};
+  if (done.records > 0) report.saved_to = keeper.uses_store() ? "the case store" : quarantine;
+  for (const auto& record : done.shown) report.first_records.push_back(app::view_of(record, display));
+  out.object(report);
+  conclude_isolation(context, report, done.outcome, keeper.uses_store(), out);
+  return {};
+}
+
+}  // namespace
+
+Command isolate_command() {
+  return {.name = "isolate",
+          .summary = "Save the record that a partition is stuck on, and commit past it",
+          .details =
+              "Works on any consumer group. It saves the record to the quarantine topic, or to the case store if it "
+              "may not write there, waits for the "
+              "acknowledgement, and only then moves the commit. Running it again is harmless.\n"
+              "Kafka refuses a commit from outside while the group has members, so its consumers must stop once. With "
+              "--wait everything else is done "
+              "first, and the stop lasts only as long as a restart.",
+          .options = joined(
+              {subscription_options(),
+               {{.name = "partition",
+                 .type = Type::integer,
+                 .help = "The stuck partition",
+                 .required = true,
+                 .flag_only = true},
+                {.name = "through",
+                 .type = Type::integer,
+                 .value = "OFFSET",
+                 .help = "Save all from the commit to this offset, for a consumer that commits by batch",
+                 .flag_only = true},
+                {.name = "wait",
+                 .type = Type::flag,
+                 .help = "Save, then wait for the group's members to leave",
+                 .flag_only = true},
+                {.name = "wait-limit", .type = Type::duration, .help = "Give up waiting after this", .fallback = "15m"},
+                {.name = "for",
+                 .type = Type::duration,
+                 .help = "Without --through, first see a live group's commit stand still for this long",
+                 .fallback = "6s",
+                 .flag_only = true},
+                {.name = "save-to",
+                 .type = Type::choice,
+                 .value = "topic|store",
+                 .help = "Where to save [default: the topic, or the store without the right to]"},
+                {.name = "business-key",
+                 .value = "RULE",
+                 .help = "What names a record that is saved to the store [default: key]"},
+                app::quarantine_topic_option()},
+               app::display_options()}),
+          .changes_data = true,
+          .examples = {{"See what would be set aside",
+                        "isolate -b localhost:9092 --group billing --topic orders --partition 7"},
+                       {"Do it, stopping the consumers when told to",
+                        "isolate -b localhost:9092 --group billing --topic orders --partition 7 --through 48211 --wait "
+                        "--execute --reason 'amount is text'"}},
+          .run = run_isolate};
+}
+
+}  // namespace lazaret::cli

@@ -1,0 +1,3 @@
+find_package(OpenSSL 3 REQUIRED)
+
+lazaret_module(PUBLIC lazaret_app lazaret_server_http PRIVATE lazaret::lazaret OpenSSL::Crypto)
