@@ -128,10 +128,11 @@ void RetryLog::apply(std::int64_t offset, const Tombstone& tombstone) {
     remove(*waiter);
   if (replayed_ || !tombstone.lane) return;
   const RecordId settled_until = std::min(id, parts_.assignment.offset);
-  for (Waiter* head = waiting_.head(*tombstone.lane); head != nullptr && head->id >= 0 && head->id < settled_until;
-       head = waiting_.head(*tombstone.lane)) {
-    waiting_.finish(*head);
-    covered_.push_back(head);
+  for (Waiter* next = waiting_.head(*tombstone.lane); next != nullptr && next->id < settled_until;) {
+    Waiter& covered = *std::exchange(next, next->next);
+    if (covered.id < 0) continue;  // A redriven entry is settled by its own tombstone alone.
+    waiting_.finish(covered);
+    covered_.push_back(&covered);
   }
 }
 
