@@ -1,1 +1,1 @@
-lazaret_module(PUBLIC lazaret_broker PkgConfig::rdkafka)
+lazaret_module(PUBLIC lazaret_broker PkgConfig::rdkafka PRIVATE lazaret_kafka_properties)

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "core/try.hpp"
+#include "kafka/properties/names.hpp"
 
 namespace lazaret::kafka {
 namespace {
@@ -43,8 +44,6 @@ constexpr auto kProducerPrefixes = std::to_array<std::string_view>(
     {"transaction", "enable.idempotence", "enable.gapless.", "queue.buffering.", "linger.", "message.send.", "retries",
      "compression.", "batch.", "delivery.", "sticky.", "request.required.acks", "acks", "request.timeout.",
      "message.timeout.", "queuing.", "produce.", "partitioner"});
-constexpr auto kSecretWords =
-    std::to_array<std::string_view>({"password", "passphrase", "secret", "key.pem", "jaas", "oauthbearer.config"});
 
 /// librdkafka also takes a topic-level property behind `topic.`.
 std::string_view bare_name(std::string_view name) { return name.starts_with("topic.") ? name.substr(6) : name; }
@@ -97,10 +96,7 @@ Properties common_forced(Role role) {
 
 std::string without_secrets(std::string text, const Properties& user) {
   for (const auto& property : user) {
-    const auto is_in_name = [&](std::string_view word) { return property.first.contains(word); };
-    if (!property.second.empty() && std::ranges::any_of(kSecretWords, is_in_name)) {
-      boost::replace_all(text, property.second, "[hidden]");
-    }
+    if (!property.second.empty() && is_secret(property.first)) boost::replace_all(text, property.second, "[hidden]");
   }
   return text;
 }
