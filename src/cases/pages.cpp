@@ -52,7 +52,7 @@ Result<std::vector<std::int64_t>> page_of(const Desk& desk, const std::string& s
 
 Result<std::vector<FullCase>> load_cases(const Desk& desk, std::span<const std::int64_t> seqs) {
   if (seqs.empty()) return {};
-  // Not a join: a bulk change leaves PostgreSQL's statistics stale, and it then compares every row with every other.
+  // Not a join: a bulk change leaves PostgreSQL's statistics stale, and a page must not depend on its guesses.
   const auto among = fmt::format("IN ({})", fmt::join(seqs, ","));
   LAZARET_ASSIGN(auto page, read_heads(desk, fmt::format("cases WHERE seq {} ORDER BY seq", among), {}));
   const auto owner = [&](std::int64_t seq) -> FullCase& {

@@ -75,10 +75,12 @@ Result<sql::Lock> lock_plan(const Desk& desk, const std::string& id) {
 }
 
 Result<> release_unacknowledged(const Desk& desk, const std::string& id) {
-  LAZARET_TRY(desk.db().run(
-      "UPDATE cases SET state = d.prior_state FROM deliveries d WHERE d.plan = $1 AND d.outcome = 'sending' "
-      "AND cases.seq = d.case_seq AND cases.plan = $1 AND cases.state = 'sent'",
-      {id}));
+  // Not a join: PostgreSQL's statistics are stale by now, and it would look for a delivery for every sent case.
+  LAZARET_ASSIGN(const auto taken,
+                 sql::select<Delivery>(desk.db(), "deliveries WHERE plan = $1 AND outcome = 'sending'", {id}));
+  LAZARET_TRY(sql::run_each(
+      desk.db(), "UPDATE cases SET state = $3 WHERE seq = $1 AND plan = $2 AND state = 'sent'", taken,
+      [](const Delivery& each) { return sql::Params{each.case_seq, each.plan, name(each.prior_state)}; }));
   LAZARET_TRY(desk.db().run("UPDATE deliveries SET outcome = 'pending' WHERE plan = $1 AND outcome = 'sending'", {id}));
   return {};
 }
