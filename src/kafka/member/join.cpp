@@ -1,12 +1,20 @@
 #include "kafka/member/join.hpp"
 
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 
 #include "core/try.hpp"
 #include "kafka/client/connect.hpp"
 #include "kafka/member/member.hpp"
 
 namespace lazaret::kafka {
+namespace {
+
+// A member that is left to end by itself may still be in OpenSSL when the process exits, so OpenSSL must not free its
+// state then. Only the first call into OpenSSL can ask for that.
+[[maybe_unused]] const int kOpenSslStays = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+
+}  // namespace
 
 Result<std::shared_ptr<Membership>> join_group(const Options& options, std::function<void()> wake) {
   LAZARET_TRY(check_topic_names(options));
