@@ -43,22 +43,22 @@ std::unexpected<Error> read_failure(const broker::TopicPartition& from, std::int
   return std::unexpected(to_error(code, {.action = action, .topic = from.topic, .topic_right = "Read"}, detail));
 }
 
-}  // namespace
-
-Result<> read_range(Client& client, const broker::TopicPartition& from, broker::OffsetRange range,
-                    const std::function<bool(broker::StoredRecord&&)>& each) {
+/// Moves `range.begin` on as it reads. Gives false if the fetch ended for the sake of some other offset.
+Result<bool> fetch_range(Client& client, const broker::TopicPartition& from, broker::OffsetRange& range,
+                         const std::function<bool(broker::StoredRecord&&)>& each) {
   TopicHandle topic(rd_kafka_topic_new(client.get(), from.topic.c_str(), nullptr));
   if (!topic || rd_kafka_consume_start(topic.get(), from.partition, range.begin) != 0) {
     return read_failure(from, range.begin, rd_kafka_last_error());
   }
   const Fetch fetch(std::move(topic), from.partition);
-  for (std::int64_t next = range.begin; next < range.end;) {
+  for (std::int64_t& next = range.begin; next < range.end;) {
     const MessageHandle record = fetch.next();
     if (!record) {
       rd_kafka_poll(client.get(), 0);
       return read_failure(from, next, RD_KAFKA_RESP_ERR__TIMED_OUT, client.trouble().latest);
     }
     if (record->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) break;
+    if (record->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET && record->offset != next) return false;
     if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
       if (record->err == RD_KAFKA_RESP_ERR__BAD_MSG) fetch.await_next_fetch();
       const bool damaged =
@@ -69,7 +69,21 @@ Result<> read_range(Client& client, const broker::TopicPartition& from, broker::
     next = record->offset + 1;
     if (!each({.offset = record->offset, .timestamp = timestamp_of(*record), .message = to_message(*record)})) break;
   }
-  return {};
+  return true;
+}
+
+}  // namespace
+
+Result<> read_range(Client& client, const broker::TopicPartition& from, broker::OffsetRange range,
+                    const std::function<bool(broker::StoredRecord&&)>& each) {
+  // An earlier read may have prefetched a damaged batch, and the refusal of its wild offset then ends this fetch.
+  constexpr int kFetches = 5;
+  for (int i = 0; i < kFetches; ++i) {
+    const auto finished = fetch_range(client, from, range, each);
+    if (!finished) return std::unexpected(finished.error());
+    if (*finished) return {};
+  }
+  return read_failure(from, range.begin, RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET);
 }
 
 }  // namespace lazaret::kafka
