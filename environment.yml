@@ -12,6 +12,8 @@ dependencies:
   - ccache=4.14
   - mold=2.40.4
   - pkg-config=0.29.2
+  - nodejs=24.16.0
+  - patchelf=0.19.2
   # Libraries
   - librdkafka=2.14.1
   - simdjson=4.6.11
@@ -25,11 +27,12 @@ dependencies:
   - libutf8proc=2.11.3
   - cpp-httplib=0.43.2
   - openssl=3.6.5
-  - prometheus-cpp=1.3.0
+  - zlib=1.3.2
+  - lz4-c=1.10.0
+  - zstd=1.5.7
   - jemalloc=5.3.0
   # Tests and benchmarks
   - gtest=1.17.0
-  - rapidcheck=2023.4.13
   - postgresql=18.6
   - openjdk=21.0.10
   - maven=3.9.16
@@ -39,6 +42,11 @@ dependencies:
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - pytest-timeout=2.4.0
+  - playwright=1.58.2
+  - playwright-python=1.58.0
+  - jsonschema=4.24.1
+  - pyyaml=6.0.3
+  - openapi-spec-validator=0.8.4
   # Linters
   - clang-format=22.1.0
   - clang-tools=22.1.0

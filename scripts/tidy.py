@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -30,12 +31,18 @@ def _targets(wanted: set[Path]) -> tuple[dict[str, list[Path]], dict[str, list[s
     sources: dict[str, list[Path]] = defaultdict(list)
     flags: dict[str, list[str]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        if (source := Path(entry["file"]).resolve()) in wanted:
+        for source in wanted.intersection(_compiled_by(Path(entry["file"]))):
             target = next(part for part in Path(entry["output"]).parts if part.endswith(".dir")).removesuffix(".dir")
             sources[target].append(source)
             words = shlex.split(entry["command"])
             flags[target] = [word for word in words[1 : words.index("-o")] if word != "-Werror"]
-    return sources, flags
+    return {target: sorted(files) for target, files in sources.items()}, flags
+
+
+def _compiled_by(unit: Path) -> list[Path]:
+    if unit.parent.name != "Unity":
+        return [unit.resolve()]
+    return [(unit.parent / name).resolve() for name in re.findall(r'#include "(.*)"', unit.read_text())]
 
 
 def _tidy(target: str, sources: list[Path], flags: list[str]) -> bool:
