@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -86,8 +87,12 @@ struct RetryPolicy {
   std::vector<ExceptionRule> exceptions{};
 };
 
+/// How to reach a broker other than Kafka. `lazaret::rocketmq` makes one.
+class Protocol;
+
 struct Options {
-  std::string brokers{};  ///< `host:port`, separated by commas.
+  std::string brokers{};  ///< `host:port`, separated by commas. On RocketMQ, the name servers.
+  std::shared_ptr<const Protocol> protocol{};
   std::string group{};
   std::vector<std::string> topics{};
 

@@ -38,6 +38,7 @@ namespace detail {
 struct Backing {
   Time (*timestamp)(const void* handle);
   std::vector<Header> (*headers)(const void* handle);
+  std::string (*id)(const void* handle) = nullptr;
 };
 
 }  // namespace detail
@@ -54,6 +55,11 @@ struct Record {
 
   [[nodiscard]] Time timestamp() const { return internal.backing->timestamp(internal.handle); }
   [[nodiscard]] std::vector<Header> headers() const { return internal.backing->headers(internal.handle); }
+
+  /// On RocketMQ, what names the message through every retry and redrive. Empty on Kafka, where its place does.
+  [[nodiscard]] std::string id() const {
+    return internal.backing->id != nullptr ? internal.backing->id(internal.handle) : std::string();
+  }
 
   /// The value of the last header of this name. Nothing if there is none, or if its value is null.
   [[nodiscard]] std::optional<std::string> header(std::string_view name) const;

@@ -18,6 +18,7 @@ std::string short_digest(std::string_view text) {
 }
 
 std::string case_id(std::string_view group, const Origin& origin) {
+  if (!origin.message_id.empty()) return short_digest(fmt::format("{}/{}/{}", origin.topic, origin.message_id, group));
   return short_digest(
       fmt::format("{}/{}/{}/{}/{}", origin.topic, origin.partition, origin.offset, epoch_ms(origin.timestamp), group));
 }

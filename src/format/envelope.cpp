@@ -46,7 +46,8 @@ Result<Envelope> read_envelope(Message stored) {
                  .partition = fields.number<std::int32_t>("original-partition"),
                  .offset = fields.number<std::int64_t>("original-offset"),
                  .timestamp = fields.time("lazaret-timestamp"),
-                 .topic_id = fields.text("lazaret-topic-id")},
+                 .topic_id = fields.text("lazaret-topic-id"),
+                 .message_id = fields.text("lazaret-message-id")},
       .group = fields.text("lazaret-group"),
       .history = {.attempts = fields.number<std::uint32_t>("lazaret-attempts", 0),
                   .waits = fields.number<std::uint32_t>("lazaret-waits", 0),
@@ -133,6 +134,7 @@ Message seal(Envelope envelope) {
   headers.push_back({.name = "reason", .value = std::move(history.failure.reason)});
   put(headers, "lazaret-timestamp", unless_zero(epoch_ms(envelope.origin.timestamp)));
   put(headers, "lazaret-topic-id", std::move(envelope.origin.topic_id));
+  put(headers, "lazaret-message-id", std::move(envelope.origin.message_id));
   put(headers, "lazaret-group", std::move(envelope.group));
   put(headers, "lazaret-class", std::string(name(history.failure.failure_class)));
   put(headers, "lazaret-error-type", std::move(history.failure.type));

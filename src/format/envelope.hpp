@@ -24,6 +24,9 @@ struct Origin {
   Time timestamp{};
   std::string topic_id{};  ///< Tells a recreated topic from its predecessor. Empty where it is not known.
 
+  /// Names the record instead of its place, on a broker that moves a record when it retries it. Empty on Kafka.
+  std::string message_id{};
+
   bool operator==(const Origin&) const = default;
 };
 
