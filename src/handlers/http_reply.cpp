@@ -11,7 +11,6 @@
 #include "format/words.hpp"
 
 namespace lazaret::handlers {
-namespace {
 
 namespace http = boost::beast::http;
 using boost::beast::error_code;
@@ -69,8 +68,6 @@ Duration asked_wait(const std::string& retry_after, Time now) {
   if (strptime(retry_after.c_str(), "%a, %d %b %Y %H:%M:%S GMT", &date) == nullptr) return {};
   return bounded_wait(std::chrono::duration<double>(Time(std::chrono::seconds(timegm(&date))) - now).count());
 }
-
-}  // namespace
 
 struct ReplyReader::Parsing {
   std::optional<LeanParser> parser;
