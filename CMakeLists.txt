@@ -23,6 +23,7 @@ target_link_libraries(lazaret_api INTERFACE Boost::headers Threads::Threads)
 
 # The library.
 add_subdirectory(src/core)
+add_subdirectory(src/clock)
 add_subdirectory(src/format)
 add_subdirectory(src/broker)
 add_subdirectory(src/kafka/properties)

@@ -127,6 +127,4 @@ std::string format_duration(Duration duration) {
   return text.empty() ? "0s" : text;
 }
 
-Time now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
-
 }  // namespace lazaret::app

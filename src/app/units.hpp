@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "clock/clock.hpp"
 #include "format/rfc3339.hpp"
 #include "lazaret/record.hpp"
 
@@ -30,7 +31,5 @@ namespace lazaret::app {
 [[nodiscard]] std::string format_duration(Duration duration);
 
 using format::format_time;
-
-[[nodiscard]] Time now();
 
 }  // namespace lazaret::app

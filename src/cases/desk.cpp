@@ -5,6 +5,7 @@
 #include <random>
 
 #include "cases/schema.hpp"
+#include "clock/clock.hpp"
 #include "format/bytes.hpp"
 #include "format/case_id.hpp"
 
@@ -85,6 +86,6 @@ std::string random_id() {
   return format::short_digest(fmt::format("{} {} {} {}", source(), source(), source(), source()));
 }
 
-Time present() { return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()); }
+Time present() { return std::chrono::floor<std::chrono::milliseconds>(now()); }
 
 }  // namespace lazaret::cases

@@ -10,6 +10,7 @@
 #include "cases/ownership.hpp"
 #include "cases/pages.hpp"
 #include "cases/sender.hpp"
+#include "clock/clock.hpp"
 #include "core/token_bucket.hpp"
 #include "format/bytes.hpp"
 
@@ -21,9 +22,6 @@ using namespace std::chrono_literals;
 constexpr auto kWatchInterval = 500ms;
 constexpr auto kVerdictPoll = 50ms;
 constexpr double kBatchSeconds = 0.1;
-
-/// Pacing must not follow a clock that is set back or forward.
-Time steady_now() { return Time(std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch())); }
 
 class Execution {
  public:
@@ -63,14 +61,14 @@ class Execution {
       written_ += sent.written;
       done_ = sent.written + sent.skipped == 0 && !halted_ ? total_ : done_ + sent.written + sent.skipped;
       desk_.progress("redriving", done_, total_);
-      if (steady_now() >= next_watch_) LAZARET_TRY(watch());
+      if (clock_.now() >= next_watch_) LAZARET_TRY(watch());
     }
     return {};
   }
 
   /// A batch is paid for afterwards, so that the time it takes to write counts towards the wait for the next.
   void await_tokens(std::int64_t count) {
-    while (bucket_.available(steady_now()) == 0) std::this_thread::sleep_for(bucket_.next() - steady_now());
+    while (bucket_.available(clock_.now()) == 0) std::this_thread::sleep_for(bucket_.next() - clock_.now());
     bucket_.spend(count);
   }
 
@@ -96,7 +94,7 @@ class Execution {
     }
     LAZARET_ASSIGN(const auto failed, count_failed());
     failures_ = failed - failed_before_;
-    next_watch_ = steady_now() + kWatchInterval;
+    next_watch_ = clock_.now() + kWatchInterval;
     return {};
   }
 
@@ -145,10 +143,10 @@ class Execution {
     }
     if (written_ == 0 || halted_ || (!listener && !more_to_send)) return watch();
     LAZARET_ASSIGN(auto marks, foreign_ends());
-    for (const Time deadline = steady_now() + pace_.wait;; std::this_thread::sleep_for(kVerdictPoll)) {
+    for (const Time deadline = clock_.now() + pace_.wait;; std::this_thread::sleep_for(kVerdictPoll)) {
       LAZARET_ASSIGN(const bool answered, has_verdicts(marks));
       if (answered || (more_to_send && failures_ > 0)) return {};
-      if (steady_now() >= deadline) break;
+      if (clock_.now() >= deadline) break;
     }
     if (more_to_send)
       desk_.log(LogLevel::info, fmt::format("none of the first {} has failed again so far; going on", written_));
@@ -161,7 +159,8 @@ class Execution {
   const Pace& pace_;
   Sender sender_;
   core::TokenBucket bucket_;
-  Time next_watch_ = steady_now() + kWatchInterval;
+  Clock clock_;
+  Time next_watch_ = clock_.now() + kWatchInterval;
   std::int64_t total_ = 0;
   std::int64_t done_ = 0;
   std::int64_t written_ = 0;

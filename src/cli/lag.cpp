@@ -57,8 +57,7 @@ Result<> keep_watching(const app::Context& context, watch::Watcher& watcher, bro
     if (passed) {
       const auto rows = app::lag_rows(cluster, watcher.readings(), display);
       if (out.is_table())
-        print_data(
-            fmt::format("{}{}\n", isatty(STDOUT_FILENO) != 0 ? "\x1b[H\x1b[2J" : "\n", app::format_time(app::now())));
+        print_data(fmt::format("{}{}\n", isatty(STDOUT_FILENO) != 0 ? "\x1b[H\x1b[2J" : "\n", app::format_time(now())));
       print_lag(context.settings, rows, out);
     } else {
       out.note("warning: " + passed.error().message);

@@ -22,7 +22,7 @@ namespace lazaret {
 struct Consumer::State {
   Options options;
   std::unique_ptr<Handler> handler;
-  runtime::Clock clock{};
+  Clock clock{};
   runtime::Bell bell{};
   std::optional<consumer::StopSignals> signals{};
   std::atomic<bool> stop_asked = false;

@@ -3,4 +3,4 @@ find_package(OpenSSL 3 REQUIRED)
 
 lazaret_module(
   PUBLIC lazaret_format
-  PRIVATE Boost::url OpenSSL::SSL)
+  PRIVATE lazaret_clock Boost::url OpenSSL::SSL)

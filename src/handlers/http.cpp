@@ -11,6 +11,7 @@
 #include <boost/asio/write.hpp>
 #include <optional>
 
+#include "clock/clock.hpp"
 #include "handlers/http_reply.hpp"
 #include "handlers/http_request.hpp"
 #include "handlers/pool.hpp"
@@ -74,8 +75,6 @@ class Connection {
   void retire() { close(); }
 
  private:
-  static Time now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
-
   void close() {
     error_code ignored;
     std::ignore = socket_.close(ignored);

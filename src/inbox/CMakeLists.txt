@@ -1,2 +1,2 @@
-lazaret_module(PRIVATE lazaret_sql)
+lazaret_module(PRIVATE lazaret_clock lazaret_sql)
 add_library(lazaret::inbox ALIAS lazaret_inbox)

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "clock/clock.hpp"
 #include "core/notices.hpp"
 #include "sql/database.hpp"
 
@@ -56,7 +57,7 @@ struct Inbox::State {
     if (!database->script("SELECT 1 FROM lazaret_inbox, lazaret_inbox_versions WHERE 1 = 0")) {
       LAZARET_TRY(database->exclusively([&] { return database->define(kInboxTables); }));
     }
-    if (!options.clock) options.clock = [] { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); };
+    if (!options.clock) options.clock = now;
     return Inbox(std::make_unique<State>(std::move(database), std::move(options)));
   }
 

@@ -1,1 +1,1 @@
-lazaret_module(PUBLIC lazaret_broker)
+lazaret_module(PUBLIC lazaret_broker lazaret_clock)

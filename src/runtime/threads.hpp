@@ -7,22 +7,10 @@
 #include <thread>
 #include <vector>
 
+#include "clock/clock.hpp"
 #include "runtime/active_run.hpp"
 
 namespace lazaret::runtime {
-
-/// The time of day at the start, plus the steady time since. So setting the system's clock neither hurries a retry nor
-/// ages a record.
-class Clock {
- public:
-  [[nodiscard]] Time now() const {
-    return began_ + std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - steady_began_);
-  }
-
- private:
-  Time began_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
-  std::chrono::steady_clock::time_point steady_began_ = std::chrono::steady_clock::now();
-};
 
 /// What the loop sleeps on.
 class Bell {

@@ -10,7 +10,7 @@
 namespace lazaret::server {
 
 void Board::report(const std::string& duty, Result<Findings> round, Duration took) {
-  const Time now = app::now();
+  const Time now = lazaret::now();
   const std::scoped_lock lock(mutex_);
   Duty& state = duties_[duty];
   state.took = took;

@@ -74,7 +74,7 @@ Result<Findings> Collecting::collect_and_count() {
   }
   LAZARET_TRY(cases::collect(*desk_, {}));
 
-  const Time now = app::now();
+  const Time now = lazaret::now();
   LAZARET_ASSIGN(const auto census, watch::take_census(*desk_, now));
   format::Exposition out;
   watch::write_metrics(out, census, now);
@@ -105,7 +105,7 @@ Result<> Inspecting::inspect_piles(std::span<const watch::Subscription> subscrip
     if (!pile && pile.error().kind == Error::Kind::failed) return std::unexpected(pile.error());
     if (!pile) continue;
     out.sample({{"topic", topic}}, pile->uncollected);
-    const Time now = app::now();
+    const Time now = lazaret::now();
     const std::string action = "lazaret collect --from " + topic;
     if (pile->is_near_expiry(now)) {
       findings.alerts.push_back(

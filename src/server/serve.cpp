@@ -27,7 +27,7 @@ Log daemon_log() {
   return [shared](LogLevel level, std::string_view line) {
     const std::scoped_lock lock(shared->first);
     if (level == LogLevel::info || line.starts_with("firing")) return shared->second.say(level, line);
-    shared->second.repeated(level, line, app::now(), [&] { return std::string(line); });
+    shared->second.repeated(level, line, now(), [&] { return std::string(line); });
   };
 }
 

@@ -70,7 +70,7 @@ void Webhook::send(const std::string& cluster, std::span<const watch::Alert> ale
 }
 
 bool Webhook::deliver(const Notice& notice, bool first_try) {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(app::now()).time_since_epoch().count();
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(now()).time_since_epoch().count();
   const auto signature =
       fmt::format("t={},v1={}", seconds, signature_of(secret_, fmt::format("{}.{}", seconds, notice.body)));
   const auto status = http::post_json(

@@ -19,10 +19,6 @@ Head read_head(broker::Cluster& cluster, const broker::TopicPartition& where, br
   return head;
 }
 
-Time Watcher::now() const {
-  return began_ + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - steady_began_);
-}
-
 Result<> Watcher::pass() {
   constexpr Duration kReadingTime = 1s;
   auto seen = survey(cluster_, scope_, halt_of_);
@@ -31,11 +27,11 @@ Result<> Watcher::pass() {
     return std::unexpected(seen.error());
   }
   troubles_ = std::move(seen->troubles);
-  surveyed_at_ = now();
+  surveyed_at_ = clock_.now();
   tracker_.observe(std::move(seen->partitions), surveyed_at_);
   for (const auto& question : tracker_.questions()) {
     tracker_.answer(question, read_head(cluster_, question.where, question.range));
-    if (now() - surveyed_at_ > kReadingTime) break;
+    if (clock_.now() - surveyed_at_ > kReadingTime) break;
   }
   return {};
 }
@@ -48,7 +44,7 @@ Result<> Watcher::watch_window(const std::function<void(Duration watched)>& afte
   const Duration step = std::clamp<Duration>(window_ / 5, 100ms, 2s);
   for (const Time first = surveyed_at_; surveyed_at_ - first < window_;) {
     after_each(surveyed_at_ - first);
-    std::this_thread::sleep_for(std::min(surveyed_at_ + step, first + window_) - now());
+    std::this_thread::sleep_for(std::min(surveyed_at_ + step, first + window_) - clock_.now());
     LAZARET_TRY(pass());
   }
   return {};

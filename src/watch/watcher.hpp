@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clock/clock.hpp"
 #include "watch/tracker.hpp"
 
 namespace lazaret::watch {
@@ -23,9 +24,6 @@ class Watcher {
   [[nodiscard]] const std::vector<Error>& troubles() const { return troubles_; }
 
  private:
-  /// The time of day at the start plus the steady time since, so that setting the clock makes nothing look stuck.
-  [[nodiscard]] Time now() const;
-
   broker::Cluster& cluster_;
   Scope scope_;
   HaltOf halt_of_;
@@ -33,8 +31,7 @@ class Watcher {
   Tracker tracker_;
   std::vector<Error> troubles_;
   Time surveyed_at_{};
-  Time began_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
-  std::chrono::steady_clock::time_point steady_began_ = std::chrono::steady_clock::now();
+  Clock clock_;
 };
 
 }  // namespace lazaret::watch

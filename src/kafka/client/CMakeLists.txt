@@ -1,1 +1,1 @@
-lazaret_module(PUBLIC lazaret_broker PkgConfig::rdkafka PRIVATE lazaret_kafka_properties)
+lazaret_module(PUBLIC lazaret_broker PkgConfig::rdkafka PRIVATE lazaret_clock lazaret_kafka_properties)

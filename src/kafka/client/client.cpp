@@ -6,6 +6,7 @@
 #include <array>
 #include <tuple>
 
+#include "clock/clock.hpp"
 #include "core/try.hpp"
 
 namespace lazaret::kafka {
@@ -43,9 +44,8 @@ void Client::restart_log(Log log) {
 void Client::log(LogLevel level, std::string_view line) {
   std::string shape(line);
   std::erase_if(shape, [](char c) { return c >= '0' && c <= '9'; });
-  const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   const std::scoped_lock lock(mutex_);
-  notices_.repeated(level, shape, now, [&] { return without_secrets(fmt::format("kafka: {}", line), user_); });
+  notices_.repeated(level, shape, now(), [&] { return without_secrets(fmt::format("kafka: {}", line), user_); });
 }
 
 void Client::on_log(const rd_kafka_t* handle, int level, const char* facility, const char* text) {
