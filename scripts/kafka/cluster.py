@@ -1,25 +1,17 @@
 """Launches KRaft clusters whose nodes are both broker and controller."""
 
 import base64
-import os
-import signal
 import subprocess
-import time
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
 
 from scripts import java
-from scripts.host import LOOPBACK, DevError, free_port, tail
+from scripts.host import LOOPBACK, DevError, free_port
+from scripts.server import SHORT_LIVED, Server, Servers
 
 HERE = Path(__file__).resolve().parent
-READY = "Kafka Server started"
-START_SECONDS = 180
-# A JVM that lives for seconds spends most of them in the optimising compiler unless told not to.
-SHORT_LIVED = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-LONG_LIVED = ("-Xmx1g", "-XX:+UseParallelGC")
 
 # Kafka's defaults, but for minimums and periods that would keep a developer or a test waiting.
 SETTINGS = {
@@ -61,74 +53,19 @@ class Listener:
         return f"{LOOPBACK}:{self.advertised_port or self.port}"
 
 
-@dataclass
-class Broker:
-    """One node. Its process is found through its directory, so another program can stop what this one started."""
+class Broker(Server):
+    name = "Kafka"
+    ready = "Kafka Server started"
 
-    directory: Path
-    jvm: Sequence[str] = SHORT_LIVED
-    listeners: dict[str, Listener] = field(default_factory=lambda: {"PLAIN": Listener(), "CONTROLLER": Listener()})
-    _child: subprocess.Popen[bytes] | None = None
+    def __init__(self, directory: Path) -> None:
+        super().__init__(directory)
+        self.listeners = {"PLAIN": Listener(), "CONTROLLER": Listener()}
 
-    @property
-    def log(self) -> Path:
-        return self.directory / "broker.log"
-
-    @property
-    def config(self) -> Path:
-        return self.directory / "server.properties"
-
-    def pid(self) -> int | None:
-        try:
-            pid = int((self.directory / "pid").read_text())
-            # After a reboot the number may belong to something else.
-            return pid if bytes(self.config) in Path(f"/proc/{pid}/cmdline").read_bytes() else None
-        except (OSError, ValueError):
-            return None
-
-    def launch(self) -> None:
-        if self.log.exists():
-            self.log.replace(self.directory / "previous.log")
-        with self.log.open("wb") as log:
-            self._child = subprocess.Popen(
-                tool("kafka.Kafka", str(self.config), jvm=self.jvm),
-                cwd=self.directory,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        (self.directory / "pid").write_text(str(self._child.pid))
-
-    def is_ready(self) -> bool:
-        return READY in self.log.read_text(errors="replace")
-
-    def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not self.is_ready():
-            if not self._is_alive() or time.monotonic() > deadline:
-                raise DevError(f"Kafka did not start. The end of {self.log}:\n{tail(self.log)}")
-            time.sleep(0.1)
-
-    def start(self) -> None:
-        self.launch()
-        self.wait_until_ready()
-
-    def kill(self, how: signal.Signals = signal.SIGKILL) -> None:
-        """Returns once the process is gone. SIGTERM is Kafka's controlled shutdown."""
-        if pid := self.pid():
-            os.kill(pid, how)
-        deadline = time.monotonic() + 60
-        while self._is_alive():
-            if time.monotonic() > deadline and (pid := self.pid()):
-                os.kill(pid, signal.SIGKILL)
-            time.sleep(0.05)
-
-    def _is_alive(self) -> bool:
-        return self._child.poll() is None if self._child else self.pid() is not None
+    def command(self) -> list[str]:
+        return tool("kafka.Kafka", str(self.config), jvm=self.jvm)
 
 
-class Cluster:
+class Cluster(Servers):
     """A new cluster in an empty directory. Add listeners to its brokers, then start it or use it in `with`."""
 
     def __init__(self, directory: Path, brokers: int = 1, settings: Mapping[str, str] | None = None) -> None:
@@ -152,9 +89,7 @@ class Cluster:
     def format(self) -> None:
         cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         for node, broker in enumerate(self.brokers):
-            broker.directory.mkdir(parents=True, exist_ok=True)
-            settings = self._node_settings(node) | self.settings
-            broker.config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+            broker.configure(self._node_settings(node) | self.settings)
             storage = tool("kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", "-c", str(broker.config))
             result = subprocess.run(storage, capture_output=True, text=True, check=False)
             if result.returncode != 0:
@@ -171,17 +106,6 @@ class Cluster:
             "advertised.listeners": ",".join(f"{name}://{each.address}" for name, each in listeners),
             "listener.security.protocol.map": ",".join(f"{name}:{each.protocol}" for name, each in listeners),
         }
-
-    def __enter__(self) -> Self:
-        try:
-            self.start()
-        except BaseException:
-            self.stop()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
 
 def _replication(brokers: int) -> dict[str, str]:

@@ -4,7 +4,8 @@ import shutil
 import sys
 
 from scripts.host import CACHE, free_port, is_free, locked
-from scripts.kafka.cluster import LONG_LIVED, Cluster
+from scripts.kafka.cluster import Cluster
+from scripts.server import LONG_LIVED
 
 HOME = CACHE / "kafka"
 ADDRESS = HOME / "address"

@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+from types import SimpleNamespace
 
 from confluent_kafka.admin import (
     AclBinding,
@@ -60,7 +61,7 @@ def secure_kafka(directory):
         "listener.name.secure.scram-sha-256.sasl.jaas.config": SCRAM_MODULE,
         "listener.name.secure.scram-sha-512.sasl.jaas.config": SCRAM_MODULE,
         "ssl.keystore.type": "PEM",
-        "ssl.keystore.location": str(_make_certificates(directory)),
+        "ssl.keystore.location": str(make_certificates(directory).keystore),
     }
     cluster = Cluster(directory, settings=settings)
     cluster.brokers[0].listeners["SECURE"] = Listener("SASL_SSL")
@@ -68,8 +69,8 @@ def secure_kafka(directory):
         yield SecureKafka(directory, cluster)
 
 
-def _make_certificates(directory):
-    """Writes ca.pem, and returns a file with the broker's key and certificate."""
+def make_certificates(directory):
+    """A new CA, and a certificate of its for loopback. `keystore` holds both `key` and `leaf`."""
     ca, ca_key, leaf, key = (directory / name for name in ("ca.pem", "ca.key", "broker.crt", "broker.key"))
     new = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2"]
     _run(*new, "-subj", "/CN=test-ca", "-keyout", ca_key, "-out", ca)
@@ -77,7 +78,7 @@ def _make_certificates(directory):
     _run(*new, "-subj", "/CN=localhost", "-keyout", key, "-out", leaf, "-CA", ca, "-CAkey", ca_key, *names)
     keystore = directory / "broker.pem"
     keystore.write_text(key.read_text() + leaf.read_text())
-    return keystore
+    return SimpleNamespace(ca=ca, leaf=leaf, key=key, keystore=keystore)
 
 
 def _run(*command):

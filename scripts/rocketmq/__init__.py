@@ -1,0 +1,1 @@
+"""Real Apache RocketMQ on loopback."""
