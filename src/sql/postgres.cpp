@@ -185,7 +185,9 @@ Result<std::unique_ptr<Database>> open_postgres(const std::string& url, Access a
   const auto values = std::to_array<const char*>({"10", "lazaret", url.c_str(), "UTF8", nullptr});
   const std::shared_ptr<PGconn> connection(PQconnectdbParams(names.data(), values.data(), 1), PQfinish);
   auto database = std::make_unique<Postgres>(connection);
-  if (PQstatus(connection.get()) != CONNECTION_OK) return database->failure(nullptr);
+  if (PQstatus(connection.get()) != CONNECTION_OK) {
+    return fail(database->failure(nullptr).error().message + "; check the URL, the password and that the server runs");
+  }
   LAZARET_TRY(database->script(access == Access::read_only
                                    ? "SET default_transaction_read_only = on"
                                    : "SET client_min_messages = error; SET synchronous_commit = on"));

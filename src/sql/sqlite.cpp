@@ -22,6 +22,23 @@ constexpr const char* kWriterPragmas =
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -131072;"
     "PRAGMA analysis_limit = 1000; PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 134217728";
 
+constexpr std::string_view kNeedsSpace = "; check the free space on its disk, then try again";
+constexpr std::string_view kNeedsWriting = "; the file and its directory must be writable, or name another";
+
+/// What a person can do about one of SQLite's codes.
+std::string_view next_step(int code) {
+  if (code == SQLITE_FULL || code == SQLITE_IOERR) return kNeedsSpace;
+  if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN) return kNeedsWriting;
+  return code == SQLITE_NOTADB ? "; is it the right file?" : "";
+}
+
+std::unexpected<Error> cannot_create(const std::string& path) {
+  const int code = errno;
+  std::string_view advice = code == ENOSPC || code == EDQUOT ? kNeedsSpace : kNeedsWriting;
+  if (code == ENOENT) advice = "; make its directory first";
+  return fail(fmt::format("cannot create {}: {}{}", path, std::generic_category().message(code), advice));
+}
+
 class SqliteRow final : public Row {
  public:
   explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
@@ -81,17 +98,15 @@ class Sqlite final : public Database {
   Result<Lock> try_lock(std::int32_t number) override {
     const std::string file = path() + "-lock";
     const int descriptor = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kOwnerOnly);
-    if (descriptor < 0) return fail(fmt::format("cannot open {}: {}", file, std::generic_category().message(errno)));
+    if (descriptor < 0) return cannot_create(file);
     Lock lock(this, [descriptor](void*) { close(descriptor); });
     const struct flock byte{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = number, .l_len = 1};
     return fcntl(descriptor, F_OFD_SETLK, &byte) == 0 ? lock : nullptr;
   }
 
   [[nodiscard]] std::unexpected<Error> failure() const {
-    const int code = sqlite3_errcode(connection_.get());
-    const bool space = code == SQLITE_FULL || code == SQLITE_IOERR;
     return fail(fmt::format("SQLite database {}: {}{}", path(), sqlite3_errmsg(connection_.get()),
-                            space ? "; check the free space on its disk, then try again" : ""));
+                            next_step(sqlite3_errcode(connection_.get()))));
   }
 
  private:
@@ -141,15 +156,16 @@ Result<std::unique_ptr<Database>> open_sqlite(const std::string& path, Access ac
     // SQLite would create it readable by everybody, and gives its journal the same mode.
     const int created = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kOwnerOnly);
     if (created >= 0) close(created);
-    if (created < 0 && errno != EEXIST) {
-      return fail(fmt::format("cannot create {}: {}", path, std::generic_category().message(errno)));
-    }
+    if (created < 0 && errno != EEXIST) return cannot_create(path);
   }
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
   const int code = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &connection, flags, nullptr);
   auto database = std::make_unique<Sqlite>(std::shared_ptr<sqlite3>(connection, sqlite3_close));
-  if (code != SQLITE_OK) return fail(fmt::format("cannot open {}: {}", path, sqlite3_errstr(code)));
+  if (code != SQLITE_OK) {
+    return fail(fmt::format("cannot open {}: {}; it must be a file that you may {}", path, sqlite3_errstr(code),
+                            writes ? "write" : "read"));
+  }
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
   if (!writes) return database;
 
