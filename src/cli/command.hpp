@@ -37,4 +37,7 @@ struct CommandGroup {
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<CommandGroup> command_groups();
 
+/// Its own, and those that it shares with other commands.
+[[nodiscard]] app::OptionTable all_options(const Command& command);
+
 }  // namespace lazaret::cli

@@ -17,7 +17,16 @@ std::vector<CommandGroup> command_groups() {
       {.title = "Repair",
        .commands = {fix_command(), redrive_command(), plans_command(), verify_command(), discard_command(),
                     close_command(), purge_command(), import_command(), take_over_command()}},
+
+      {.title = "Set up", .commands = {completion_command()}},
   };
+}
+
+app::OptionTable all_options(const Command& command) {
+  auto options = command.options;
+  if (command.changes_data) options.append_range(app::change_options());
+  options.append_range(app::common_options());
+  return options;
 }
 
 }  // namespace lazaret::cli

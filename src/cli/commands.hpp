@@ -38,4 +38,7 @@ namespace lazaret::cli {
 [[nodiscard]] Command import_command();
 [[nodiscard]] Command take_over_command();
 
+// Set up.
+[[nodiscard]] Command completion_command();
+
 }  // namespace lazaret::cli

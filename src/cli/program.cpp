@@ -23,11 +23,7 @@ enum class Exit : std::uint8_t { fine = 0, failed = 1, usage = 2, problems = 3 }
 app::Catalog catalog_of(const std::vector<CommandGroup>& groups) {
   app::Catalog catalog;
   for (const auto& group : groups) {
-    for (const auto& command : group.commands) {
-      auto& options = catalog[command.name] = command.options;
-      if (command.changes_data) options.append_range(app::change_options());
-      options.append_range(app::common_options());
-    }
+    for (const auto& command : group.commands) catalog[command.name] = all_options(command);
   }
   return catalog;
 }
