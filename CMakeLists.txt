@@ -3,21 +3,25 @@ project(lazaret VERSION 0.1.0 LANGUAGES CXX)
 
 option(LAZARET_PROGRAM "Build the lazaret program" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_INBOX "Build lazaret::inbox, which needs SQLite and libpq" ${PROJECT_IS_TOP_LEVEL})
-option(LAZARET_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LAZARET_METRICS "Build lazaret::metrics, which needs cpp-httplib" ${PROJECT_IS_TOP_LEVEL})
+option(LAZARET_INSTALL "Give the library and the program install rules" ${PROJECT_IS_TOP_LEVEL})
+option(LAZARET_TESTS "Build the tests, examples and benchmarks" OFF)
 option(LAZARET_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-include(cmake/module.cmake)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 
-find_package(Threads REQUIRED)
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/module.cmake)
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.84 CONFIG REQUIRED)
-find_package(fmt 10 CONFIG REQUIRED)
-find_package(simdjson CONFIG REQUIRED)
-pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.13.2)
+lazaret_find(Boost::headers fmt::fmt PkgConfig::rdkafka Threads::Threads)
 
 add_library(lazaret_api INTERFACE)
-target_include_directories(lazaret_api INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_include_directories(lazaret_api INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                                 "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(lazaret_api INTERFACE cxx_std_23)
 target_link_libraries(lazaret_api INTERFACE Boost::headers Threads::Threads)
 
@@ -39,16 +43,23 @@ if(LAZARET_INBOX OR LAZARET_PROGRAM)
   add_subdirectory(src/inbox)
 endif()
 
+if(LAZARET_METRICS OR LAZARET_PROGRAM)
+  add_subdirectory(src/server/http)
+endif()
+
 if(LAZARET_PROGRAM)
   # The program's modules.
   add_subdirectory(src/handlers)
   add_subdirectory(src/cases)
   add_subdirectory(src/watch)
   add_subdirectory(src/console)
-  add_subdirectory(src/server/http)
   add_subdirectory(src/app)
   add_subdirectory(src/server)
   add_subdirectory(src/cli)
+endif()
+
+if(LAZARET_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(LAZARET_TESTS)

@@ -11,6 +11,7 @@ endfunction()
 # is not listed under PUBLIC or PRIVATE fails the build.
 function(lazaret_module)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "PUBLIC;PRIVATE")
+  lazaret_find(${arg_PUBLIC} ${arg_PRIVATE})
   file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_SOURCE_DIR}")
   string(REPLACE "/" "_" name "lazaret_${path}")
 
@@ -25,6 +26,10 @@ function(lazaret_module)
     target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${root}>")
     target_link_libraries(${name} PUBLIC lazaret_api ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
     lazaret_warnings(${name})
+    # Inside another project, a module is built only if something links it.
+    if(NOT PROJECT_IS_TOP_LEVEL AND NOT LAZARET_INSTALL)
+      set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
   else()
     add_library(${name} INTERFACE)
     target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${root}>")

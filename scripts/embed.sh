@@ -4,11 +4,6 @@
 
 compiler=${1:-g++-12}
 for tool in "$compiler" cmake make pkg-config; do
-  command -v "$tool" >/dev/null || die "$tool is not on PATH; this check uses the system's own"
+  PATH=$system_path command -v "$tool" >/dev/null || die "$tool is not on PATH; this check uses the system's own"
 done
-
-directory=build-embed/$(basename "$compiler")
-cmake -S tests/embed -B "$directory" --log-level=WARNING \
-  -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$toolchain" -DCMAKE_CXX_COMPILER_LAUNCHER="$toolchain/bin/ccache"
-cmake --build "$directory" -j "$(nproc)"
-"$directory/service"
+LAZARET_TEST_PATH=$system_path LAZARET_TEST_CXX=$compiler exec pytest tests/e2e/install/test_library.py -k fetched

@@ -1,5 +1,4 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS url)
-find_package(OpenSSL 3 REQUIRED)
 
 lazaret_module(
   PUBLIC lazaret_format

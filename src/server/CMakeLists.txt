@@ -1,3 +1,1 @@
-find_package(OpenSSL 3 REQUIRED)
-
 lazaret_module(PUBLIC lazaret_app lazaret_server_http PRIVATE lazaret::lazaret OpenSSL::Crypto)

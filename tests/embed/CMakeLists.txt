@@ -1,9 +1,20 @@
-# A user's project with Lazaret inside it. ./dev embed builds it with the system's compiler.
+# A user's project. With LAZARET_GIT it fetches Lazaret from that repository; otherwise it finds an installed one.
 cmake_minimum_required(VERSION 3.25)
 project(service LANGUAGES CXX)
 
-set(LAZARET_WERROR ON CACHE BOOL "")
-add_subdirectory(../.. lazaret)
+if(LAZARET_GIT)
+  include(FetchContent)
+  FetchContent_Declare(lazaret GIT_REPOSITORY "${LAZARET_GIT}" GIT_TAG main)
+  FetchContent_MakeAvailable(lazaret)
+else()
+  find_package(lazaret 0.1 REQUIRED COMPONENTS ${PARTS})
+endif()
 
 add_executable(service service.cpp)
 target_link_libraries(service PRIVATE lazaret::lazaret)
+
+if(PARTS)
+  list(TRANSFORM PARTS PREPEND lazaret::)
+  add_executable(parts parts.cpp)
+  target_link_libraries(parts PRIVATE ${PARTS})
+endif()

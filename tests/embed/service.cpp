@@ -1,10 +1,9 @@
-// Instantiates each form of handler, since templates are compiled by the user's compiler, and calls into the library.
+// Quarantines the orders that have no amounts. It also makes each form of handler, since templates are compiled by the
+// user's compiler.
 
 #include <array>
 #include <iostream>
-
-#include "lazaret/consumer.hpp"
-#include "lazaret/json.hpp"
+#include <lazaret/lazaret.hpp>
 
 struct Order {
   std::string id;
@@ -12,24 +11,24 @@ struct Order {
   std::optional<std::string> note;
 };
 
-int main() {
+int main(int argc, char** argv) {
   using lazaret::Completion;
   using lazaret::done;
   using lazaret::Record;
+  if (argc != 4) return 2;
 
   std::array handlers{
+      lazaret::json<Order>(
+          [](const Order& order) { return order.amounts.empty() ? lazaret::reject("empty") : done(); }),
+      lazaret::json_async<Order>([](const Order&, Completion complete) { complete(done()); }),
+      lazaret::json_batch<Order>([](std::span<const Order>) { return done(); }),
       lazaret::raw([](const Record&) { return done(); }),
       lazaret::raw_async([](const Record&, Completion complete) { complete(done()); }),
       lazaret::raw_batch([](std::span<const Record>) { return done(); }),
-      lazaret::json<Order>([](const Order&) { return done(); }),
-      lazaret::json_async<Order>([](const Order&, Completion complete) { complete(done()); }),
-      lazaret::json_batch<Order>([](std::span<const Order>) { return done(); }),
   };
-  for (auto& handler : handlers) {
-    const auto outcome = lazaret::consume({}, std::move(handler));
-    if (outcome || outcome.error().kind != lazaret::Error::Kind::usage) return 1;
-  }
-  const auto order = lazaret::from_json<Order>(R"({"id":"a","amounts":[1,2]})");
-  if (!order || order->amounts.size() != 2) return 1;
-  std::cout << "The library works when built with " << __VERSION__ << ".\n";
+  const auto outcome =
+      lazaret::consume({.brokers = argv[1], .group = argv[2], .topics = {argv[3]}, .start = lazaret::Start::earliest},
+                       std::move(handlers.front()));
+  if (!outcome) std::cerr << outcome.error().message << '\n';
+  return outcome ? 0 : 1;
 }

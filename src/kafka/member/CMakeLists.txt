@@ -1,3 +1,1 @@
-find_package(OpenSSL 3 REQUIRED)
-
 lazaret_module(PUBLIC lazaret_kafka_log PRIVATE lazaret_kafka_client OpenSSL::Crypto)

@@ -1,4 +1,3 @@
-find_package(OpenSSL 3 REQUIRED)
 find_path(LAZARET_HTTPLIB httplib.h REQUIRED)
 
 lazaret_module(PUBLIC lazaret::lazaret PRIVATE lazaret_format OpenSSL::SSL)
