@@ -104,6 +104,11 @@ class Kafka:
         defaults = {"max.in.flight": 1, "message.max.bytes": 100 << 20, "linger.ms": 2}
         return Producer(self.properties | defaults | (properties or {}))
 
+    def transactional_producer(self):
+        producer = self.producer({"transactional.id": self.name("transaction")})
+        producer.init_transactions(PATIENCE)
+        return producer
+
     def consumer(self, group, properties=None):
         defaults = {"group.id": group, "enable.auto.commit": False, "auto.offset.reset": "earliest"}
         return Consumer(self.properties | defaults | {"fetch.wait.max.ms": 20} | (properties or {}))
@@ -215,6 +220,14 @@ def send(producer, topic, record):
             return producer.produce(topic, record.value, record.key, **options)
         except BufferError:
             producer.poll(0.05)
+
+
+def begin_transaction(producer, topic, records):
+    """Leaves the records on the broker, for the caller to commit or abort."""
+    producer.begin_transaction()
+    for record in records:
+        send(producer, topic, record)
+    producer.flush(PATIENCE)
 
 
 def _record(message):

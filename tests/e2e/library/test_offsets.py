@@ -2,20 +2,16 @@
 
 import pytest
 
-from tests.support.kafka import send
+from tests.support.kafka import begin_transaction
 from tests.support.stage import healthy, refusal, scripted
 from tests.support.waiting import PATIENCE, wait_for, wait_until
 
 
 def test_lag_reaches_zero_past_transaction_markers_and_aborted_records(kafka, stage):
-    producer = kafka.producer({"transactional.id": stage.group})
-    producer.init_transactions(PATIENCE)
+    producer = kafka.transactional_producer()
 
     def transaction(records, end):
-        producer.begin_transaction()
-        for record in records:
-            send(producer, stage.topic, record)
-        producer.flush(PATIENCE)
+        begin_transaction(producer, stage.topic, records)
         end(PATIENCE)
 
     transaction([scripted("later*1", "a"), ("a", "v")], producer.commit_transaction)  # 0, 1 and a marker

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.desk import EXECUTE, Desk
-from tests.support.kafka import Record
+from tests.support.kafka import Record, begin_transaction
 from tests.support.outside import member
 from tests.support.waiting import wait_for
 
@@ -71,11 +71,8 @@ def test_nothing_is_passed_unless_it_was_saved(kafka, desk, topic, group):
 
 
 def test_an_aborted_record_is_isolated_for_a_group_that_reads_those(kafka, desk, topic, group):
-    producer = kafka.producer({"transactional.id": group})
-    producer.init_transactions()
-    producer.begin_transaction()
-    producer.produce(topic, "aborted")
-    producer.flush()
+    producer = kafka.transactional_producer()
+    begin_transaction(producer, topic, ["aborted"])
     producer.abort_transaction()
     wait_for(lambda: kafka.ends(topic), {0: 2})
     kafka.commit(group, topic, 0)

@@ -4,7 +4,7 @@ import re
 from confluent_kafka import TopicPartition
 
 from scripts.kafka.cluster import tool
-from tests.support.kafka import Record
+from tests.support.kafka import Record, begin_transaction
 from tests.support.outside import member
 
 
@@ -28,14 +28,10 @@ def test_what_only_looks_stuck_is_named_for_what_it_is(kafka, desk, stack):
     idle = situation("ok", records=5, committed=5)
     kafka.delete_records(situation("offsets-gone", records=5, committed=1), before=3)
     marker, held_back = situation("ok", committed=1), situation("open-transaction", records=2, committed=2)
-    producer = kafka.producer({"transactional.id": marker})
-    producer.init_transactions()
-    producer.begin_transaction()
-    producer.produce(marker, "v")
+    producer = kafka.transactional_producer()
+    begin_transaction(producer, marker, ["v"])
     producer.commit_transaction()
-    producer.begin_transaction()
-    producer.produce(held_back, "v")
-    producer.flush()
+    begin_transaction(producer, held_back, ["v"])
     stack.callback(producer.abort_transaction)
     for name in (backlog, idle, marker, held_back):
         stack.enter_context(member(kafka, name, name, step=5 if name == backlog else 0))
