@@ -37,9 +37,9 @@ def processes(tmp_path):
         yield started
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def secure(tmp_path_factory):
-    """A broker of its own costs seconds: mark the module with xdist_group so that one worker runs it all."""
+    """A broker of its own costs seconds: mark its tests with xdist_group("secure"), so that one worker runs all."""
     with secure_kafka(tmp_path_factory.mktemp("secure")) as broker:
         yield broker
 

@@ -57,7 +57,7 @@ def member(kafka, group, topic, step=0):
 class Receiver:
     """Keeps the notices whose signatures are right. It answers 503 to the first `failures` posts."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.notices, self.deliveries, self.failures = [], [], 0
         receiver = self
 
@@ -71,7 +71,9 @@ class Receiver:
                 pass
 
         self.server = ThreadingHTTPServer((LOOPBACK, 0), Handler)
-        self.url = f"http://{LOOPBACK}:{self.server.server_port}/hook?token=hunter2"
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{self.server.server_port}/hook?token=hunter2"
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
     def take(self, headers, body):
@@ -102,8 +104,8 @@ def listening(process):
     return re.search(r"/healthz at http://([\d.:]+)", process.stderr)[1]
 
 
-def serve(desk, receiver, *flags, stuck_after="1s"):
-    timing = ("--interval", "200ms", "--stuck-after", stuck_after, "--listen", f"{LOOPBACK}:0")
+def serve(desk, receiver, *flags, stuck_after="1s", interval="200ms"):
+    timing = ("--interval", interval, "--stuck-after", stuck_after, "--listen", f"{LOOPBACK}:0")
     process = desk.start("serve", *timing, "--webhook", receiver.url, *flags, env={"LAZARET_WEBHOOK_SECRET": SECRET})
     listening(process)
     return process

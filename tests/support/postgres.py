@@ -72,7 +72,8 @@ def _as_an_ordinary_user(directory):
 
 
 @contextlib.contextmanager
-def postgres_server(durable=False):
+def postgres_server(durable=False, tls_pem=None):
+    """`tls_pem` is a file with a key and its certificate."""
     with tempfile.TemporaryDirectory(prefix="pg-", dir="/tmp") as name:
         directory = Path(name)
         programs, options = _as_an_ordinary_user(directory)
@@ -81,6 +82,11 @@ def postgres_server(durable=False):
         made = subprocess.run(create, capture_output=True, text=True, check=False, **options)
         assert made.returncode == 0, f"initdb failed: {made.stderr}"
         settings = ["-h", "127.0.0.1", "-p", str(server.port), "-k", "", *([] if durable else ["-F"])]
+        if tls_pem:
+            pem = Path(shutil.copy(tls_pem, data))
+            pem.chmod(0o600)
+            shutil.chown(pem, data.owner())
+            settings += ["--ssl=on", f"--ssl_cert_file={pem}", f"--ssl_key_file={pem}"]
         with log.open("wb") as output:
             process = subprocess.Popen([programs / "postgres", "-D", data, *settings], stderr=output, **options)
 

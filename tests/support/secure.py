@@ -1,4 +1,4 @@
-"""A private broker that asks for TLS, a SCRAM password and ACLs."""
+"""A private broker that asks for TLS, a password and ACLs."""
 
 import contextlib
 import subprocess
@@ -20,6 +20,9 @@ from scripts.kafka.cluster import Cluster, Listener
 from tests.support.kafka import Kafka
 
 SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+# A superuser, and the one account of SASL PLAIN.
+PLAIN_USER, PLAIN_PASSWORD = "admin", "plain-secret"
+PLAIN_MODULE = f'org.apache.kafka.common.security.plain.PlainLoginModule required user_{PLAIN_USER}="{PLAIN_PASSWORD}";'
 
 
 class SecureKafka:
@@ -29,6 +32,7 @@ class SecureKafka:
         self.directory = directory
         self.address = cluster.bootstrap("SECURE")
         self.ca_pem = directory / "ca.pem"
+        self.server_pem = directory / "broker.pem"  # A key, and its certificate for loopback.
         self.kafka = Kafka(cluster.bootstrap())
 
     def add_user(self, user, password):
@@ -56,8 +60,9 @@ class SecureKafka:
 def secure_kafka(directory):
     settings = {
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-        "super.users": "User:ANONYMOUS",
-        "sasl.enabled.mechanisms": "SCRAM-SHA-256,SCRAM-SHA-512",
+        "super.users": f"User:ANONYMOUS;User:{PLAIN_USER}",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+        "listener.name.secure.plain.sasl.jaas.config": PLAIN_MODULE,
         "listener.name.secure.scram-sha-256.sasl.jaas.config": SCRAM_MODULE,
         "listener.name.secure.scram-sha-512.sasl.jaas.config": SCRAM_MODULE,
         "ssl.keystore.type": "PEM",

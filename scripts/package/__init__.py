@@ -1,0 +1,1 @@
+"""./dev package: the program and its libraries as one archive."""
