@@ -5,6 +5,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "format/fields.hpp"
+#include "format/pack.hpp"
 
 namespace lazaret::format {
 namespace {
@@ -69,41 +70,6 @@ Result<Envelope> read_envelope(Message stored) {
   return envelope;
 }
 
-/// A message as one string: key, value, then each header's name and value, each as `<size>:<bytes>` or `-:` for null.
-std::string pack_message(const Message& message) {
-  std::string packed;
-  const auto append = [&](Bytes bytes) {
-    packed.append(bytes ? std::to_string(bytes->size()) : "-").append(":").append(bytes.value_or(""));
-  };
-  append(message.key);
-  append(message.value);
-  for (const Header& header : message.headers) {
-    append(header.name);
-    append(header.value);
-  }
-  return packed;
-}
-
-std::optional<Message> unpack_message(std::string_view packed) {
-  std::vector<std::optional<std::string>> items;
-  while (!packed.empty()) {
-    const auto colon = packed.find(':');
-    if (colon == std::string_view::npos) return std::nullopt;
-    const bool null = packed.starts_with("-:");
-    const auto size = null ? 0 : number_from<std::size_t>(packed.substr(0, colon));
-    packed.remove_prefix(colon + 1);
-    if (!size || *size > packed.size()) return std::nullopt;
-    items.push_back(null ? std::nullopt : std::optional<std::string>(packed.substr(0, *size)));
-    packed.remove_prefix(*size);
-  }
-  if (items.empty() || items.size() % 2 != 0) return std::nullopt;
-  Message message{.key = std::move(items[0]), .value = std::move(items[1])};
-  for (std::size_t i = 2; i < items.size(); i += 2) {
-    message.headers.push_back({.name = std::move(items[i]).value_or(""), .value = std::move(items[i + 1])});
-  }
-  return message;
-}
-
 }  // namespace
 
 void cap_diagnostics(Failure& failure) {
@@ -162,11 +128,11 @@ Result<Envelope> unseal(Message stored) {
 }
 
 std::vector<Message> split(const Envelope& envelope, std::size_t count) {
-  const std::string packed = pack_message(envelope.message);
+  const std::string packed = pack(envelope.message);
   Envelope bare = envelope;
   bare.message = {};
   const Message blank = seal(std::move(bare));
-  const auto whole = fmt::format("{:016x}-{}", boost::hash<std::string>{}(pack_message(blank)), count);
+  const auto whole = fmt::format("{:016x}-{}", boost::hash<std::string>{}(pack(blank)), count);
   const std::size_t size = (packed.size() + count - 1) / count;
 
   std::vector<Message> parts(count, blank);
@@ -201,7 +167,7 @@ Result<Envelope> join(std::span<const Message> parts) {
     }
     packed.append(Bytes(parts[i].value).value_or(""));
   }
-  auto message = unpack_message(packed);
+  auto message = unpack(packed);
   if (!message) return fail("the parts of a split envelope do not fit together");
   auto envelope = read_envelope({.headers = parts.front().headers});
   if (envelope) envelope->message = std::move(*message);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "rocketmq/net/access.hpp"
+
+namespace lazaret::rocketmq {
+
+/// One connection to each server, opened at need, and the thread that serves them. Any thread may use it.
+class Transport {
+ public:
+  /// Gets any reply, whatever its code, or why none came. It runs on the transport's thread, so it must not block.
+  using Then = std::function<void(Result<Frame>)>;
+
+  [[nodiscard]] static Result<std::unique_ptr<Transport>> open(const Access& access);
+
+  /// Calls that are under way are dropped.
+  virtual ~Transport() = default;
+
+  /// Calls to one address are pipelined, and a broker may serve them in any order. `longer` is how long the server
+  /// has been asked to wait before it answers.
+  virtual void start(const std::string& address, Call call, Then then, Duration longer) = 0;
+};
+
+}  // namespace lazaret::rocketmq
