@@ -9,7 +9,6 @@
 #include "app/effective.hpp"
 #include "app/kafka_routing.hpp"
 #include "app/text.hpp"
-#include "format/business_key.hpp"
 #include "format/words.hpp"
 #include "handlers/pipe_through.hpp"
 
@@ -127,12 +126,17 @@ Result<cases::Desk> open_desk(const Context& context) {
   return desk;
 }
 
+Result<format::BusinessKey> business_key_of(const Settings& settings) {
+  auto rule = format::BusinessKey::parse(settings.text("business-key"));
+  if (!rule) return settings.refuse("business-key", rule.error().message);
+  return rule;
+}
+
 Result<cases::CollectRequest> collect_request(const Settings& settings) {
   const auto rule = [&](std::string_view name) {
     return settings.has(name) ? std::optional(settings.text(name)) : std::nullopt;
   };
-  if (const auto key = format::BusinessKey::parse(settings.text("business-key")); !key)
-    return settings.refuse("business-key", key.error().message);
+  LAZARET_TRY(business_key_of(settings));
   return cases::CollectRequest{.topics = settings.list("from"),
                                .business_key = rule("business-key"),
                                .producer_header = rule("producer-header"),
@@ -186,6 +190,29 @@ Result<cases::Display> display_of(const Settings& settings) {
     };
   }
   return display;
+}
+
+Result<cases::Filter> target_of(const Settings& settings, bool sources_are_chosen) {
+  LAZARET_ASSIGN(auto filter, filter_of(settings));
+  filter.ids.append_range(settings.list("id"));
+  cases::Filter chosen = filter;
+  if (!sources_are_chosen) chosen.sources.clear();
+  if (!describe(chosen).empty() || settings.has("all")) return filter;
+  return fail("say which cases: an id, a filter such as --cause ID, or --all", Error::Kind::usage);
+}
+
+cases::PlanRequest plan_request(const Settings& settings, cases::Filter filter) {
+  return {.filter = std::move(filter),
+          .again = settings.has("again"),
+          .to_origin = settings.has("to-origin"),
+          .to_topic = settings.text("to-topic")};
+}
+
+cases::Pace pace_of(const Settings& settings) {
+  return {.rate = *settings.number("rate"),
+          .first = *settings.integer("first"),
+          .max_failures = *settings.integer("max-failures"),
+          .wait = *settings.duration("wait")};
 }
 
 }  // namespace lazaret::app

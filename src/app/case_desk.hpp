@@ -3,7 +3,9 @@
 #include "app/context.hpp"
 #include "cases/collect.hpp"
 #include "cases/display.hpp"
-#include "cases/filter.hpp"
+#include "cases/dry_run.hpp"
+#include "cases/redrive.hpp"
+#include "format/business_key.hpp"
 
 // From settings to the case store, and to the requests that it takes.
 
@@ -20,6 +22,7 @@ namespace lazaret::app {
 /// Opens the store beside a connection that is open already.
 [[nodiscard]] Result<cases::Desk> open_desk(const Context& context, std::shared_ptr<broker::Cluster> cluster);
 
+[[nodiscard]] Result<format::BusinessKey> business_key_of(const Settings& settings);
 [[nodiscard]] Result<cases::CollectRequest> collect_request(const Settings& settings);
 
 /// Opens the store and, if any broker is named, collects.
@@ -30,5 +33,12 @@ namespace lazaret::app {
 
 /// From `display_options`.
 [[nodiscard]] Result<cases::Display> display_of(const Settings& settings);
+
+/// The filter of a change, with `id` and `all`. Refuses to take every case unless `all` says so.
+[[nodiscard]] Result<cases::Filter> target_of(const Settings& settings, bool sources_are_chosen);
+
+/// These two take the options of `redrive`.
+[[nodiscard]] cases::PlanRequest plan_request(const Settings& settings, cases::Filter filter);
+[[nodiscard]] cases::Pace pace_of(const Settings& settings);
 
 }  // namespace lazaret::app

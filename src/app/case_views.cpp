@@ -1,8 +1,13 @@
 #include "app/case_views.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "app/text.hpp"
+#include "app/units.hpp"
 #include "format/bytes.hpp"
+#include "format/csv.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -73,9 +78,7 @@ Result<> list_cases(const cases::Desk& desk, const cases::Filter& filter, cases:
   });
 }
 
-Result<std::pair<CaseRow, CaseDetail>> show_case(const cases::Desk& desk, const std::string& id,
-                                                 const cases::Display& display) {
-  LAZARET_ASSIGN(auto dossier, cases::find_case(desk, id));
+Result<std::pair<CaseRow, CaseDetail>> show_case(cases::Dossier dossier, const cases::Display& display) {
   cases::FullCase& item = dossier.item;
   display.scrub(item);
   CaseDetail detail{.headers = cases::unpack_headers(item.body.headers), .stack = item.body.stack};
@@ -101,6 +104,37 @@ Result<std::pair<CaseRow, CaseDetail>> show_case(const cases::Desk& desk, const 
                               .reason = each.reason});
   }
   return std::pair(to_case_row(std::move(item.head), dossier.source.topic), std::move(detail));
+}
+
+/// The byte order mark is what makes a spreadsheet read UTF-8.
+Result<std::int64_t> export_csv(const cases::Desk& desk, const cases::Filter& filter, const cases::Display& display,
+                                const WriteText& write) {
+  auto written =
+      write("\xEF\xBB\xBFid,state,topic,partition,offset,group,key,business_key,cause,last_failure,type,reason\r\n");
+  const auto text = [](const std::optional<std::string>& cell) {
+    return format::csv_cell(printable(cell.value_or("")));
+  };
+  const auto number = [](std::optional<std::int64_t> cell) { return cell ? std::to_string(*cell) : ""; };
+  std::int64_t count = 0;
+  LAZARET_TRY(list_cases(desk, filter, {}, display, [&](const CaseRow& row) {
+    if (!written) return;
+    ++count;
+    written = write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\r\n", text(row.id), name(row.state),
+                                text(row.topic), number(row.partition), number(row.offset), text(row.group),
+                                text(row.key), text(row.business_key), text(row.cause), format_time(row.last_failure),
+                                text(row.type), text(row.reason)));
+  }));
+  return written.transform([&] { return count; });
+}
+
+AuditRow audit_row(const cases::AuditEntry& entry) {
+  return {.at = entry.made_at,
+          .person = entry.person,
+          .action = entry.action,
+          .cases = entry.cases,
+          .detail = entry.detail,
+          .reason = entry.reason,
+          .id = entry.id};
 }
 
 }  // namespace lazaret::app

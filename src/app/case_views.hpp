@@ -65,7 +65,24 @@ struct CaseDetail {
   std::vector<Event> history{};
 };
 
-[[nodiscard]] Result<std::pair<CaseRow, CaseDetail>> show_case(const cases::Desk& desk, const std::string& id,
-                                                               const cases::Display& display);
+[[nodiscard]] Result<std::pair<CaseRow, CaseDetail>> show_case(cases::Dossier dossier, const cases::Display& display);
+
+using WriteText = std::function<Result<>(std::string_view)>;
+
+/// A list for a spreadsheet, without values. Returns the number of cases.
+[[nodiscard]] Result<std::int64_t> export_csv(const cases::Desk& desk, const cases::Filter& filter,
+                                              const cases::Display& display, const WriteText& write);
+
+struct AuditRow {
+  Time at{};
+  std::string person;
+  std::string action;
+  std::int64_t cases = 0;
+  std::string detail;
+  std::string reason;
+  std::string id;
+};
+
+[[nodiscard]] AuditRow audit_row(const cases::AuditEntry& entry);
 
 }  // namespace lazaret::app

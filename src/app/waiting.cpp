@@ -153,6 +153,20 @@ class WaitingPass {
 
 }  // namespace
 
+WaitingRequest waiting_request(const Settings& settings) {
+  WaitingRequest request{.group = settings.text("group"),
+                         .topics = settings.list("topic"),
+                         .quarantine_topic = settings.text("quarantine-topic"),
+                         .partition = settings.integer("partition"),
+                         .offset = settings.integer("offset"),
+                         .error = settings.text("error"),
+                         .limit = settings.integer("limit")};
+  if (settings.has("key")) request.key = settings.text("key");
+  if (settings.has("retry-now")) request.action = WaitingAction::retry_now;
+  if (settings.has("quarantine-now")) request.action = WaitingAction::quarantine_now;
+  return request;
+}
+
 Result<WaitingSummary> waiting(const Context& context, broker::Cluster& cluster, const WaitingRequest& request,
                                const std::function<void(const WaitingRecord&)>& each) {
   if (context.execute && request.action == WaitingAction::list) {

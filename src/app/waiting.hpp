@@ -27,6 +27,9 @@ struct WaitingRequest {
   std::optional<std::int64_t> limit{};
 };
 
+/// From the options of `waiting`.
+[[nodiscard]] WaitingRequest waiting_request(const Settings& settings);
+
 struct WaitingRecord {
   std::string topic;
   std::int32_t partition = 0;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cases/base64.hpp"
 #include "format/bytes.hpp"
 #include "format/json_spans.hpp"
 
@@ -13,7 +13,6 @@ namespace lazaret::cases {
 namespace {
 
 using Json = nlohmann::ordered_json;
-namespace base64 = boost::beast::detail::base64;
 
 constexpr int kArchiveVersion = 1;
 
@@ -27,21 +26,15 @@ bool is_local(std::string_view column) {
 Json bytes_to_json(const Blob& bytes) {
   if (!bytes) return nullptr;
   if (format::is_text(*bytes)) return *bytes;
-  std::string encoded(base64::encoded_size(bytes->size()), '\0');
-  base64::encode(encoded.data(), bytes->data(), bytes->size());
-  return {{"base64", std::move(encoded)}};
+  return {{"base64", to_base64(*bytes)}};
 }
 
 /// Throws, as the library's own accessors do.
 Blob bytes_from_json(const Json& json) {
   if (json.is_null()) return std::nullopt;
   if (json.is_string()) return json.get<std::string>();
-  const auto& encoded = json.at("base64").get_ref<const std::string&>();
-  std::string bytes(encoded.size(), '\0');
-  const auto [written, read] = base64::decode(bytes.data(), encoded.data(), encoded.size());
-  if (encoded.size() % 4 != 0 || encoded.find_first_not_of('=', read) != std::string::npos)
-    throw std::invalid_argument("its base64 is damaged");
-  bytes.resize(written);
+  auto bytes = from_base64(json.at("base64").get_ref<const std::string&>());
+  if (!bytes) throw std::invalid_argument("its base64 is damaged");
   return bytes;
 }
 

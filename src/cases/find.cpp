@@ -137,13 +137,15 @@ Result<std::vector<AuditEntry>> find_audit(const Desk& desk, const AuditQuery& q
     LAZARET_ASSIGN(const auto dossier, find_case(desk, query.case_id));
     of_case = fmt::format("AND seq IN (SELECT entry FROM audit_cases WHERE case_seq = {})", dossier.item.head.seq);
   }
-  LAZARET_ASSIGN(auto entries,
-                 sql::select<AuditEntry>(desk.db(),
-                                         fmt::format("audit WHERE made_at >= $1 AND ($2 = '' OR {}) AND ($3 = '' OR "
-                                                     "action = $3) {} ORDER BY made_at DESC, seq DESC LIMIT $4",
-                                                     desk.db().contains("person", "$2"), of_case),
-                                         {query.since.value_or(Time{}), query.person, query.action,
-                                          query.newest.value_or(std::numeric_limits<std::int64_t>::max())}));
+  const auto* older =
+      query.before.empty() ? "$5 = ''" : "(made_at, seq) < (SELECT made_at, seq FROM audit WHERE id = $5)";
+  LAZARET_ASSIGN(auto entries, sql::select<AuditEntry>(
+                                   desk.db(),
+                                   fmt::format("audit WHERE made_at >= $1 AND ($2 = '' OR {}) AND ($3 = '' OR "
+                                               "action = $3) {} AND {} ORDER BY made_at DESC, seq DESC LIMIT $4",
+                                               desk.db().contains("person", "$2"), of_case, older),
+                                   {query.since.value_or(Time{}), query.person, query.action,
+                                    query.newest.value_or(std::numeric_limits<std::int64_t>::max()), query.before}));
   std::ranges::reverse(entries);
   return entries;
 }

@@ -41,6 +41,7 @@ struct AuditQuery {
   std::string action{};
   std::optional<Time> since{};
   std::optional<std::int64_t> newest{};  ///< Only this many.
+  std::string before{};                  ///< Only those older than the entry of this id.
 };
 
 /// Oldest first.

@@ -4,14 +4,15 @@
 
 #include <algorithm>
 
+#include "cases/approval.hpp"
 #include "cases/filter.hpp"
 #include "format/bytes.hpp"
 
 namespace lazaret::cases {
 namespace {
 
-constexpr auto kPlanStateNames =
-    std::to_array<std::string_view>({"planned", "running", "interrupted", "paused", "stopped", "cancelled", "done"});
+constexpr auto kPlanStateNames = std::to_array<std::string_view>(
+    {"planned", "running", "interrupted", "paused", "stopped", "cancelled", "done", "queued"});
 
 Result<PlanStatus> status_of(const Desk& desk, const Plan& plan) {
   PlanStatus status{.plan = plan.id,
@@ -24,8 +25,10 @@ Result<PlanStatus> status_of(const Desk& desk, const Plan& plan) {
                     .executed_by = plan.executor};
   if (plan.state == PlanState::running) {
     LAZARET_ASSIGN(const auto lock, lock_plan(desk, plan.id));
-    if (lock) status.state = PlanState::interrupted;
+    LAZARET_ASSIGN(const auto runs, desk.db().integer("SELECT count(*) FROM runs WHERE plan = $1", {plan.id}));
+    if (lock) status.state = runs > 0 ? PlanState::queued : PlanState::interrupted;
   }
+  LAZARET_ASSIGN(status.approved_by, approver_of(desk, plan.id));
   LAZARET_TRY(desk.db().run("SELECT outcome, count(*) FROM deliveries WHERE plan = $1 GROUP BY 1", {plan.id},
                             [&](const sql::Row& row) {
                               Outcome outcome{};
@@ -37,6 +40,15 @@ Result<PlanStatus> status_of(const Desk& desk, const Plan& plan) {
                               *counters.at(std::to_underlying(outcome)) += row.integer(1);
                             }));
   return status;
+}
+
+Result<std::vector<PlanStatus>> statuses_of(const Desk& desk, const std::string& rest, const sql::Params& params) {
+  LAZARET_ASSIGN(const auto plans, sql::select<Plan>(desk.db(), "plans " + rest, params));
+  std::vector<PlanStatus> all;
+  for (const Plan& plan : plans) {
+    LAZARET_ASSIGN(all.emplace_back(), status_of(desk, plan));
+  }
+  return all;
 }
 
 }  // namespace
@@ -61,13 +73,22 @@ Result<PlanStatus> plan_status(const Desk& desk, const std::string& id) {
   return status_of(desk, plan);
 }
 
-Result<std::vector<PlanStatus>> list_plans(const Desk& desk) {
-  LAZARET_ASSIGN(const auto plans, sql::select<Plan>(desk.db(), "plans ORDER BY made_at"));
-  std::vector<PlanStatus> all;
-  for (const Plan& plan : plans) {
-    LAZARET_ASSIGN(all.emplace_back(), status_of(desk, plan));
-  }
-  return all;
+Result<std::vector<PlanStatus>> list_plans(const Desk& desk) { return statuses_of(desk, "ORDER BY made_at", {}); }
+
+Result<std::vector<PlanStatus>> page_of_plans(const Desk& desk, const std::string& after, std::int64_t limit) {
+  return statuses_of(desk,
+                     "WHERE $1 = '' OR (made_at, id) < (SELECT made_at, id FROM plans WHERE id = $1) ORDER BY made_at "
+                     "DESC, id DESC LIMIT $2",
+                     {after, limit});
+}
+
+Result<std::vector<PlanStatus>> unfinished_plans(const Desk& desk, std::int64_t limit) {
+  LAZARET_ASSIGN(const bool approval, is_approval_required(desk));
+  return statuses_of(
+      desk,
+      fmt::format("WHERE state NOT IN ('done', 'cancelled'{}) ORDER BY state = 'planned', made_at DESC LIMIT $1",
+                  approval ? "" : ", 'planned'"),
+      {limit});
 }
 
 Result<sql::Lock> lock_plan(const Desk& desk, const std::string& id) {

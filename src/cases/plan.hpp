@@ -14,6 +14,7 @@ enum class PlanState : std::uint8_t {
   stopped,  ///< By itself: records failed again, or could not be written.
   cancelled,
   done,
+  queued,  ///< Stored as running, and it waits for a server.
 };
 
 [[nodiscard]] std::string_view name(PlanState state);
@@ -61,6 +62,7 @@ struct PlanStatus {
   Time planned_at{};
   std::string planned_by{};
   std::string executed_by{};
+  std::string approved_by{};
 };
 
 [[nodiscard]] Result<Plan> find_plan(const Desk& desk, const std::string& id);
@@ -69,6 +71,13 @@ struct PlanStatus {
 
 /// Oldest first.
 [[nodiscard]] Result<std::vector<PlanStatus>> list_plans(const Desk& desk);
+
+/// Newest first, from the one after `after` if that is given.
+[[nodiscard]] Result<std::vector<PlanStatus>> page_of_plans(const Desk& desk, const std::string& after,
+                                                            std::int64_t limit);
+
+/// Those that were begun and not finished, or that wait for an approval or have one. Newest first.
+[[nodiscard]] Result<std::vector<PlanStatus>> unfinished_plans(const Desk& desk, std::int64_t limit);
 
 /// The right to execute a plan. Null while somebody else has it.
 [[nodiscard]] Result<sql::Lock> lock_plan(const Desk& desk, const std::string& id);

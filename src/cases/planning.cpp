@@ -60,7 +60,7 @@ Result<> leave_out_unreadable(const Desk& desk, Selection& selection) {
 
 Result<> forget_stale_plans(const Desk& desk) {
   const std::string stale = "(SELECT id FROM plans WHERE state = 'planned' AND made_at < $1)";
-  for (const char* rows : {"deliveries WHERE plan", "routes WHERE plan", "plans WHERE id"}) {
+  for (const char* rows : {"deliveries WHERE plan", "routes WHERE plan", "approvals WHERE plan", "plans WHERE id"}) {
     LAZARET_TRY(desk.db().run(fmt::format("DELETE FROM {} IN {}", rows, stale), {present() - kPlanLife}));
   }
   return {};

@@ -5,182 +5,46 @@
 #include <algorithm>
 #include <thread>
 
-#include "cases/collect.hpp"
-#include "cases/outcomes.hpp"
+#include "cases/approval.hpp"
+#include "cases/execution.hpp"
 #include "cases/ownership.hpp"
-#include "cases/pages.hpp"
-#include "cases/sender.hpp"
-#include "clock/clock.hpp"
-#include "core/token_bucket.hpp"
 #include "format/bytes.hpp"
 
 namespace lazaret::cases {
-namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto kWatchInterval = 500ms;
-constexpr auto kVerdictPoll = 50ms;
-constexpr double kBatchSeconds = 0.1;
-
-class Execution {
- public:
-  Execution(const Desk& desk, const Plan& plan, std::vector<Route> routes, const Pace& pace, std::int64_t entry)
-      : desk_(desk),
-        plan_(plan),
-        routes_(std::move(routes)),
-        pace_(pace),
-        sender_(desk, plan, entry),
-        bucket_(pace.rate) {}
-
-  /// Gives the reason for which it stopped by itself, or nothing.
-  Result<std::string> run(std::int64_t pending) {
-    total_ = pending;
-    LAZARET_TRY(sender_.prepare(routes_));
-    LAZARET_ASSIGN(failed_before_, count_failed());
-    if (pace_.first > 0) {
-      LAZARET_TRY(send_until(pace_.first, 0));
-      LAZARET_TRY(await_verdicts(done_ < total_));
-      if (failures_ > 0) return fmt::format("{} of the first {} failed again", failures_, written_);
-      if (done_ >= total_ || halted_) return "";
-    }
-    LAZARET_TRY(send_until(total_, pace_.max_failures));
-    if (failures_ <= pace_.max_failures) LAZARET_TRY(await_verdicts(false));
-    return failures_ > pace_.max_failures ? fmt::format("{} of {} failed again", failures_, written_) : "";
-  }
-
- private:
-  Result<> send_until(std::int64_t goal, std::int64_t failures_allowed) {
-    const auto batch =
-        static_cast<std::int64_t>(std::clamp(pace_.rate * kBatchSeconds, 1.0, static_cast<double>(kPageRows)));
-    while (written_ < goal && done_ < total_ && !halted_ && failures_ <= failures_allowed) {
-      const std::int64_t size = std::min({batch, goal - written_, total_ - done_});
-      await_tokens(size);
-      LAZARET_ASSIGN(const auto sent, sender_.send(size));
-      halted_ = sent.halted;
-      written_ += sent.written;
-      done_ = sent.written + sent.skipped == 0 && !halted_ ? total_ : done_ + sent.written + sent.skipped;
-      desk_.progress("redriving", done_, total_);
-      if (clock_.now() >= next_watch_) LAZARET_TRY(watch());
-    }
-    return {};
-  }
-
-  /// A batch is paid for afterwards, so that the time it takes to write counts towards the wait for the next.
-  void await_tokens(std::int64_t count) {
-    while (bucket_.available(clock_.now()) == 0) std::this_thread::sleep_for(bucket_.next() - clock_.now());
-    bucket_.spend(count);
-  }
-
-  Result<std::int64_t> count_failed() {
-    return desk_.db().integer("SELECT count(*) FROM deliveries WHERE plan = $1 AND outcome = 'failed'", {plan_.id});
-  }
-
-  /// Looks for failures, and checks that no other store has taken over.
-  Result<> watch() {
-    LAZARET_ASSIGN(const auto sources, all_sources(desk_));
-    CollectRequest request;
-    for (const Source& source : sources) {
-      if (std::ranges::contains(routes_, source.id, &Route::source) && desk_.cluster->topic(source.topic))
-        request.topics.push_back(source.topic);
-    }
-    LAZARET_TRY(read_receipts(desk_));
-    if (!request.topics.empty()) {
-      LAZARET_ASSIGN(const auto collected, collect(desk_, request));
-      for (const auto& each : collected) {
-        if (!each.owner.empty())
-          return fail(fmt::format("another case store has taken {} over: {}", each.topic, each.owner));
-      }
-    }
-    LAZARET_ASSIGN(const auto failed, count_failed());
-    failures_ = failed - failed_before_;
-    next_watch_ = clock_.now() + kWatchInterval;
-    return {};
-  }
-
-  /// Whether any of the failing groups is known to have a member. Nothing if none of them is known at all.
-  std::optional<bool> has_listener() {
-    std::set<std::string> names;
-    for (const Route& route : routes_) names.insert(route.consumer_group);
-    if (names.contains("")) return std::nullopt;
-    const auto groups = desk_.cluster->describe_groups(std::vector(names.begin(), names.end()));
-    if (!groups) return std::nullopt;
-    return std::ranges::any_of(*groups, [](const broker::GroupInfo& group) { return !group.members.empty(); });
-  }
-
-  using Marks = std::vector<std::tuple<std::string, broker::TopicPartition, std::int64_t>>;
-
-  Result<Marks> foreign_ends() {
-    Marks marks;
-    for (const auto& [group, written] : sender_.foreign()) {
-      const std::vector partitions(written.begin(), written.end());
-      LAZARET_ASSIGN(const auto ranges, desk_.cluster->offsets(partitions));
-      for (std::size_t i = 0; i < partitions.size(); ++i) marks.emplace_back(group, partitions[i], ranges[i].end);
-    }
-    return marks;
-  }
-
-  /// A group without Lazaret gives no receipts. Once it has committed past a record, any dead letter of it is written.
-  Result<bool> has_verdicts(Marks& marks) {
-    const bool foreign = !sender_.foreign().empty();
-    std::erase_if(marks, [&](const auto& mark) {
-      const auto& [group, partition, end] = mark;
-      if (group.empty()) return false;
-      const auto commits = desk_.cluster->committed(group, {&partition, 1});
-      return commits && commits->front() && commits->front()->offset >= end;
-    });
-    LAZARET_TRY(watch());
-    if (foreign) return marks.empty();
-    LAZARET_ASSIGN(const bool unanswered, has_outcome(desk_, plan_.id, Outcome::sent));
-    return !unanswered;
-  }
-
-  Result<> await_verdicts(bool more_to_send) {
-    const auto listener = has_listener();
-    if (listener == false) {
-      desk_.log(LogLevel::warning, "the group has no members, so there is no verdict to wait for");
-      return watch();
-    }
-    if (written_ == 0 || halted_ || (!listener && !more_to_send)) return watch();
-    LAZARET_ASSIGN(auto marks, foreign_ends());
-    for (const Time deadline = clock_.now() + pace_.wait;; std::this_thread::sleep_for(kVerdictPoll)) {
-      LAZARET_ASSIGN(const bool answered, has_verdicts(marks));
-      if (answered || (more_to_send && failures_ > 0)) return {};
-      if (clock_.now() >= deadline) break;
-    }
-    if (more_to_send)
-      desk_.log(LogLevel::info, fmt::format("none of the first {} has failed again so far; going on", written_));
-    return {};
-  }
-
-  const Desk& desk_;
-  const Plan& plan_;
-  std::vector<Route> routes_;
-  const Pace& pace_;
-  Sender sender_;
-  core::TokenBucket bucket_;
-  Clock clock_;
-  Time next_watch_ = clock_.now() + kWatchInterval;
-  std::int64_t total_ = 0;
-  std::int64_t done_ = 0;
-  std::int64_t written_ = 0;
-  std::int64_t failed_before_ = 0;
-  std::int64_t failures_ = 0;
-  bool halted_ = false;
+/// A row of `runs`: what a server needs to execute a plan, or to go on with it.
+struct QueuedRun {
+  std::string plan;
+  std::string person;
+  std::string reason;
+  std::int64_t entry = 0;
+  std::int64_t per_day = 0;
+  std::int64_t first_few = 0;
+  std::int64_t max_failures = 0;
+  std::int64_t wait_ms = 0;
 };
 
-/// Somebody who only asks for a plan's status holds its lock for a moment.
+namespace {
+
+constexpr double kSecondsInADay = 86'400;
+
+/// Somebody who only asks for a plan's status holds its lock for a moment, and so does the executor of a plan that has
+/// just been paused.
 Result<sql::Lock> lock_for_execution(const Desk& desk, const std::string& id) {
-  for (int attempt = 0; attempt < 10; ++attempt) {
+  for (int attempt = 0;; ++attempt) {
     LAZARET_ASSIGN(auto lock, lock_plan(desk, id));
     if (lock) return lock;
-    std::this_thread::sleep_for(kVerdictPoll);
+    LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
+    if (attempt >= (plan.state == PlanState::running ? 10 : 100))
+      return fail(
+          fmt::format("plan {0} is being executed by {1}; follow it with `lazaret verify {0}`", id, plan.executor));
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
-  return fail(fmt::format("plan {0} is being executed by {1}; follow it with `lazaret verify {0}`", id, plan.executor));
 }
 
-Result<> set_plan_state(const Desk& desk, const std::string& id, PlanState to, std::string note) {
+/// With a `run`, a server is to send the plan. Without, none is.
+Result<> set_plan_state(const Desk& desk, const std::string& id, PlanState to, std::string note,
+                        const QueuedRun* run = nullptr) {
   std::string person = desk.person;
   format::make_text(person);
   format::make_text(note);
@@ -190,34 +54,50 @@ Result<> set_plan_state(const Desk& desk, const std::string& id, PlanState to, s
     LAZARET_TRY(
         desk.db().run(fmt::format("UPDATE plans SET state = $2, note = $3, executor = $4 WHERE id = $1 AND {}", from),
                       {id, name(to), note, person}));
+    LAZARET_TRY(desk.db().run("DELETE FROM runs WHERE plan = $1", {id}));
+    if (run != nullptr) LAZARET_TRY(sql::insert(desk.db(), "runs", *run));
     return release_unacknowledged(desk, id);
   });
 }
 
-Result<> execute_locked(const Desk& desk, const std::string& id, const Pace& pace) {
+/// Writes the audit entry of an execution and gives its number, or 0 if the plan is done. Needs the plan's lock.
+Result<std::int64_t> announce_execution(const Desk& desk, const std::string& id) {
   LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
   if (plan.state == PlanState::cancelled)
     return fail(fmt::format("plan {} was cancelled {}. Make a new one", id, plan.note));
   if (plan.state == PlanState::done) {
     desk.log(LogLevel::info,
              fmt::format("plan {} was executed already, by {}; nothing was sent now", id, plan.executor));
-    return {};
+    return 0;
   }
-  LAZARET_ASSIGN(auto routes, routes_of(desk, plan));
+  LAZARET_ASSIGN(const auto routes, routes_of(desk, plan));
   for (const Route& route : routes) LAZARET_TRY(need_ownership(desk, route.source));
-  LAZARET_ASSIGN(
-      const auto pending,
-      desk.db().integer("SELECT count(*) FROM deliveries WHERE plan = $1 AND outcome IN ('pending', 'sending')", {id}));
+  LAZARET_ASSIGN(const auto pending, count_unsent(desk, id));
   std::string detail = "plan " + id;
   for (const Route& route : routes) detail += ", to " + route.destination;
-  LAZARET_ASSIGN(const auto entry, record_intent(desk, "redrive", pending, detail));
-  LAZARET_TRY(set_plan_state(desk, id, PlanState::running, ""));
+  return record_intent(desk, "redrive", pending, detail);
+}
 
-  const auto stop = Execution(desk, plan, std::move(routes), pace, entry).run(pending);
-  const std::string note = stop ? *stop : stop.error().message;
-  auto noted = set_plan_state(desk, id, note.empty() ? PlanState::done : PlanState::stopped, note);
-  if (stop) return noted;
-  return fail(fmt::format("{}. Plan {} stopped; executing it again goes on from there", note, id), stop.error().kind);
+Result<> send_and_note(const Desk& desk, const Plan& plan, const Pace& pace, std::int64_t entry,
+                       const std::stop_token& stop) {
+  const auto ending = send_plan(desk, plan, pace, entry, stop);
+  const std::string note = ending ? *ending : ending.error().message;
+  if (note.empty() && stop.stop_requested()) return {};
+  auto noted = set_plan_state(desk, plan.id, note.empty() ? PlanState::done : PlanState::stopped, note);
+  if (ending) return noted;
+  return fail(fmt::format("{}. Plan {} stopped; executing it again goes on from there", note, plan.id),
+              ending.error().kind);
+}
+
+/// Calls `go` with the audit entry, and with the plan's lock held, unless the plan is done.
+Result<PlanStatus> begin_execution(const Desk& desk, const Plan& plan,
+                                   const std::function<Result<>(std::int64_t)>& go) {
+  {
+    LAZARET_ASSIGN(const auto lock, lock_for_execution(desk, plan.id));
+    LAZARET_ASSIGN(const auto entry, announce_execution(desk, plan.id));
+    if (entry != 0) LAZARET_TRY(go(entry));
+  }
+  return plan_status(desk, plan.id);
 }
 
 }  // namespace
@@ -225,11 +105,71 @@ Result<> execute_locked(const Desk& desk, const std::string& id, const Pace& pac
 Result<PlanStatus> execute_plan(const Desk& desk, const std::string& id, const Pace& pace) {
   LAZARET_TRY(need_cluster(desk, "a redrive"));
   LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
-  {
-    LAZARET_ASSIGN(const auto lock, lock_for_execution(desk, plan.id));
-    LAZARET_TRY(execute_locked(desk, plan.id, pace));
+  LAZARET_ASSIGN(const bool approval, is_approval_required(desk));
+  if (approval) {
+    return fail(
+        fmt::format(
+            "this store requires a second person's approval of each redrive, and the command line cannot prove who you "
+            "are. Have plan {} approved, and execute it, in the console or through the API of `lazaret serve`",
+            plan.id),
+        Error::Kind::denied);
   }
-  return plan_status(desk, plan.id);
+  return begin_execution(desk, plan, [&](std::int64_t entry) -> Result<> {
+    LAZARET_TRY(set_plan_state(desk, plan.id, PlanState::running, ""));
+    return send_and_note(desk, plan, pace, entry, {});
+  });
+}
+
+Result<PlanStatus> queue_plan(const Desk& desk, const std::string& id, const Pace& pace) {
+  LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
+  if (plan.cluster != desk.cluster->id())
+    return fail(
+        fmt::format("plan {} is for cluster {}; execute it through a server of that one", plan.id, plan.cluster));
+  LAZARET_TRY(need_approval(desk, plan.id));
+  return begin_execution(desk, plan, [&](std::int64_t entry) {
+    const QueuedRun run{.plan = plan.id,
+                        .person = desk.person,
+                        .reason = desk.reason,
+                        .entry = entry,
+                        .per_day = static_cast<std::int64_t>(std::clamp(pace.rate * kSecondsInADay, 1.0, 1e15)),
+                        .first_few = pace.first,
+                        .max_failures = pace.max_failures,
+                        .wait_ms = pace.wait / std::chrono::milliseconds(1)};
+    return set_plan_state(desk, plan.id, PlanState::running, "", &run);
+  });
+}
+
+Result<std::vector<std::string>> queued_plans(const Desk& desk) {
+  LAZARET_ASSIGN(
+      const auto runs,
+      sql::select<QueuedRun>(
+          desk.db(),
+          "runs WHERE plan IN (SELECT id FROM plans WHERE state = 'running' AND cluster = $1) ORDER BY entry",
+          {desk.cluster->id()}));
+  std::vector<std::string> ids;
+  for (const QueuedRun& run : runs) {
+    LAZARET_ASSIGN(const auto lock, lock_plan(desk, run.plan));
+    if (lock) ids.push_back(run.plan);
+  }
+  return ids;
+}
+
+Result<> execute_queued(Desk desk, const std::string& id, const std::stop_token& stop) {
+  LAZARET_ASSIGN(const auto lock, lock_plan(desk, id));
+  LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
+  LAZARET_ASSIGN(const auto runs, sql::select<QueuedRun>(desk.db(), "runs WHERE plan = $1", {id}));
+  if (!lock || plan.state != PlanState::running || runs.empty()) return {};
+  const QueuedRun& run = runs.front();
+  desk.person = run.person;
+  desk.reason = run.reason;
+  desk.execute = true;
+  desk.log(LogLevel::info, fmt::format("sending plan {} for {}", id, run.person));
+  LAZARET_TRY(desk.db().exclusively([&] { return release_unacknowledged(desk, id); }));
+  const Pace pace{.rate = static_cast<double>(run.per_day) / kSecondsInADay,
+                  .first = run.first_few,
+                  .max_failures = run.max_failures,
+                  .wait = std::chrono::milliseconds(run.wait_ms)};
+  return send_and_note(desk, plan, pace, run.entry, stop);
 }
 
 }  // namespace lazaret::cases

@@ -56,6 +56,24 @@ CREATE TABLE audit (
   cases BIGINT NOT NULL, detail TEXT NOT NULL, reason TEXT NOT NULL);
 CREATE TABLE audit_cases (case_seq BIGINT, entry BIGINT, PRIMARY KEY (case_seq, entry)) WITHOUT ROWID;
 {append_only}
+)",
+                                                               R"(
+CREATE TABLE policies (name TEXT PRIMARY KEY);
+CREATE TABLE approvals (plan TEXT PRIMARY KEY, person TEXT NOT NULL);
+CREATE TABLE runs (
+  plan TEXT PRIMARY KEY, person TEXT NOT NULL, reason TEXT NOT NULL, entry BIGINT NOT NULL, per_day BIGINT NOT NULL,
+  first_few BIGINT NOT NULL, max_failures BIGINT NOT NULL, wait_ms BIGINT NOT NULL);
+CREATE TABLE credentials (
+  hash TEXT PRIMARY KEY, kind TEXT NOT NULL, name {id} NOT NULL, role TEXT NOT NULL, created_at BIGINT NOT NULL,
+  created_by TEXT NOT NULL, expires_at BIGINT NOT NULL, used_at BIGINT NOT NULL);
+CREATE TABLE alerts (
+  scope TEXT, id TEXT, ended_at BIGINT, book TEXT NOT NULL, kind TEXT NOT NULL, consumer_group TEXT NOT NULL,
+  topic TEXT NOT NULL, cause TEXT NOT NULL, partitions TEXT NOT NULL, summary TEXT NOT NULL, action TEXT NOT NULL,
+  started_at BIGINT NOT NULL, PRIMARY KEY (scope, ended_at, id));
+CREATE TABLE jobs (
+  id TEXT PRIMARY KEY, person TEXT NOT NULL, body TEXT NOT NULL, ended BIGINT NOT NULL, cancelled BIGINT NOT NULL,
+  changed_at BIGINT NOT NULL);
+CREATE INDEX audit_by_time ON audit (made_at, seq);
 )"});
 
 constexpr std::string_view kSqliteAppendOnly = R"(

@@ -9,37 +9,11 @@
 
 #include "app/case_views.hpp"
 #include "app/files.hpp"
-#include "app/text.hpp"
-#include "app/units.hpp"
 #include "cli/case_options.hpp"
 #include "cli/terminal.hpp"
-#include "format/csv.hpp"
 
 namespace lazaret::cli {
 namespace {
-
-using WriteText = std::function<Result<>(std::string_view)>;
-
-/// The byte order mark is what makes a spreadsheet read UTF-8.
-Result<std::int64_t> export_csv(const cases::Desk& desk, const cases::Filter& filter, const cases::Display& display,
-                                const WriteText& write) {
-  auto written =
-      write("\xEF\xBB\xBFid,state,topic,partition,offset,group,key,business_key,cause,last_failure,type,reason\r\n");
-  const auto text = [](const std::optional<std::string>& cell) {
-    return format::csv_cell(app::printable(cell.value_or("")));
-  };
-  const auto number = [](std::optional<std::int64_t> cell) { return cell ? std::to_string(*cell) : ""; };
-  std::int64_t count = 0;
-  LAZARET_TRY(app::list_cases(desk, filter, {}, display, [&](const app::CaseRow& row) {
-    if (!written) return;
-    ++count;
-    written = write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\r\n", text(row.id), name(row.state),
-                                text(row.topic), number(row.partition), number(row.offset), text(row.group),
-                                text(row.key), text(row.business_key), text(row.cause),
-                                app::format_time(row.last_failure), text(row.type), text(row.reason)));
-  }));
-  return written.transform([&] { return count; });
-}
 
 Result<> run_export(const app::Context& context, Output& out) {
   const app::Settings& settings = context.settings;
@@ -54,11 +28,11 @@ Result<> run_export(const app::Context& context, Output& out) {
   if (!path.empty()) {
     LAZARET_ASSIGN(file, app::DraftFile::create(path + ".part-"));
   }
-  const WriteText write = [&](std::string_view text) {
+  const app::WriteText write = [&](std::string_view text) {
     if (!file) print_data(text);
     return file ? file->write(text) : Result<>{};
   };
-  LAZARET_ASSIGN(const auto count, settings.has("csv") ? export_csv(desk, filter, display, write)
+  LAZARET_ASSIGN(const auto count, settings.has("csv") ? app::export_csv(desk, filter, display, write)
                                                        : cases::export_cases(desk, filter, write));
   if (file) LAZARET_TRY(file->publish(path));
   if (!settings.has("csv") && settings.has("mask")) out.note("An archive is lossless, so nothing in it is masked.");

@@ -24,13 +24,8 @@ app::OptionTable target_options() {
 }
 
 Result<cases::Filter> target_of(const app::Settings& settings) {
-  LAZARET_ASSIGN(auto filter, app::filter_of(settings));
-  filter.ids.append_range(settings.list("id"));
   // Topics that a file or a variable names are not a choice that was made just now.
-  cases::Filter chosen = filter;
-  if (!settings.source("from").starts_with('-')) chosen.sources.clear();
-  if (!describe(chosen).empty() || settings.has("all")) return filter;
-  return fail("say which cases: an id, a filter such as --cause ID, or --all", Error::Kind::usage);
+  return app::target_of(settings, settings.source("from").starts_with('-'));
 }
 
 std::string cases_in_words(std::int64_t count) { return fmt::format("{} case{}", count, count == 1 ? "" : "s"); }

@@ -81,7 +81,8 @@ Result<> run_show(const app::Context& context, Output& out) {
                      display.form);
   LAZARET_ASSIGN(const auto desk, app::open_fresh_desk(context));
   if (settings.has("raw")) return print_raw(desk, settings, display);
-  LAZARET_ASSIGN(const auto shown, app::show_case(desk, settings.text("id"), display));
+  LAZARET_ASSIGN(auto dossier, cases::find_case(desk, settings.text("id")));
+  LAZARET_ASSIGN(const auto shown, app::show_case(std::move(dossier), display));
   auto fields = std::get<app::Object>(app::to_value(shown.first).data);
   fields.append_range(std::get<app::Object>(app::to_value(shown.second).data));
   out.object(fields);

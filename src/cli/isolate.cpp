@@ -1,30 +1,17 @@
 #include <fmt/format.h>
 
 #include "app/effective.hpp"
-#include "app/keeper.hpp"
+#include "app/isolation.hpp"
 #include "app/quarantine_target.hpp"
 #include "cli/watch_options.hpp"
 
 namespace lazaret::cli {
 
-struct IsolateReport {
-  std::string group{};
-  std::string topic{};
-  std::int32_t partition = 0;
-  std::int64_t committed = 0;  ///< Before.
-  std::int64_t resume_at = 0;
-  std::int64_t records = 0;
-  std::string saved_to{};
-  std::uint64_t members = 0;
-  bool executed = false;
-  std::vector<app::RecordView> first_records{};
-};
-
 namespace {
 
 using Outcome = watch::Isolation::Outcome;
 
-void conclude_isolation(const app::Context& context, const IsolateReport& report, Outcome outcome, bool in_store,
+void conclude_isolation(const app::Context& context, const app::IsolateReport& report, Outcome outcome, bool in_store,
                         Output& out) {
   const auto through = [&](std::int64_t offset) {
     std::vector<std::string> words{"isolate",
@@ -66,40 +53,12 @@ void conclude_isolation(const app::Context& context, const IsolateReport& report
 }
 
 Result<> run_isolate(const app::Context& context, Output& out) {
-  using Where = app::CaseKeeper::Where;
-  const app::Settings& settings = context.settings;
-  if (!std::in_range<std::int32_t>(*settings.integer("partition")))
-    return settings.refuse("partition", "it is too large");
-  const watch::IsolateRequest request{.group = settings.text("group"),
-                                      .where = {.topic = settings.text("topic"),
-                                                .partition = static_cast<std::int32_t>(*settings.integer("partition"))},
-                                      .through = settings.integer("through"),
-                                      .wait = settings.has("wait") ? settings.duration("wait-limit") : std::nullopt,
-                                      .confirm = *settings.duration("for"),
-                                      .execute = context.execute};
-  LAZARET_TRY(business_key_of(settings));
-  LAZARET_ASSIGN(const auto display, app::display_of(settings));
+  LAZARET_ASSIGN(const auto request, app::isolate_request(context));
   LAZARET_ASSIGN(const std::shared_ptr<broker::Cluster> cluster, app::connect(context));
-  const std::string where = settings.text("save-to");
-  const std::string quarantine = app::quarantine_of(settings)({request.group, request.where.topic});
-  app::CaseKeeper keeper(context, cluster, "isolate",
-                         where.empty() ? Where::automatic : (where == "store" ? Where::store : Where::topic));
-  LAZARET_TRY(keeper.foresee(quarantine));
   LAZARET_ASSIGN(const auto done,
-                 watch::isolate(*cluster, request, keeper, [&](std::string_view line) { out.note(line); }));
-
-  IsolateReport report{.group = request.group,
-                       .topic = request.where.topic,
-                       .partition = request.where.partition,
-                       .committed = done.first,
-                       .resume_at = done.resume_at,
-                       .records = done.records,
-                       .members = done.members,
-                       .executed = done.outcome == Outcome::freed};
-  if (done.records > 0) report.saved_to = keeper.uses_store() ? "the case store" : quarantine;
-  for (const auto& record : done.shown) report.first_records.push_back(app::view_of(record, display));
-  out.object(report);
-  conclude_isolation(context, report, done.outcome, keeper.uses_store(), out);
+                 app::isolate(context, cluster, request, [&](std::string_view line) { out.note(line); }));
+  out.object(done.report);
+  conclude_isolation(context, done.report, done.outcome, done.in_store, out);
   return {};
 }
 

@@ -4,20 +4,15 @@
 
 #include <cstdio>
 
+#include "app/command_line.hpp"
 #include "app/text.hpp"
 #include "cli/terminal.hpp"
 
 namespace lazaret::cli {
 
-Output::Output(const app::Settings& settings) {
+Output::Output(const app::Settings& settings) : connection_flags_(app::connection_flags(settings)) {
   if (settings.text("output") == "json") format_ = Format::json;
   if (settings.text("output") == "jsonl") format_ = Format::jsonl;
-  for (const std::string_view name : {"bootstrap-server", "namesrv", "command-config", "config", "store"}) {
-    if (!settings.source(name).starts_with('-')) continue;
-    for (const auto& value : settings.list(name)) {
-      connection_flags_ += fmt::format(" --{} {}", name, app::shell_word(app::redact_url(value)));
-    }
-  }
 }
 
 void Output::begin_list(std::vector<std::string> columns) {
@@ -63,9 +58,7 @@ void Output::note(std::string_view line) {
 }
 
 std::string Output::command_line(const std::vector<std::string>& words) const {
-  std::string line = "lazaret";
-  for (const auto& word : words) line += ' ' + app::shell_word(word);
-  return line + connection_flags_;
+  return app::command_line(words) + connection_flags_;
 }
 
 void Output::hint(std::string_view what, const std::vector<std::string>& words) {

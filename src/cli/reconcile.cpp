@@ -18,7 +18,7 @@ Result<watch::ReconcileRequest> reconcile_request(const app::Context& context) {
   watch::ReconcileRequest request{.group = settings.text("group"),
                                   .unique = settings.has("unique"),
                                   .limit = static_cast<std::size_t>(*settings.integer("limit"))};
-  LAZARET_ASSIGN(request.rule, business_key_of(settings));
+  LAZARET_ASSIGN(request.rule, app::business_key_of(settings));
   LAZARET_ASSIGN(request.stretch, stretch_of(settings));
   request.stretch.first = settings.integer("first");
   request.stretch.last = settings.integer("last");

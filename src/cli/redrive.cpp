@@ -35,19 +35,12 @@ Result<> plan_redrive(const app::Context& context, Output& out) {
         Error::Kind::usage);
   }
   LAZARET_ASSIGN(const auto desk, app::open_fresh_desk(context));
-  LAZARET_ASSIGN(const auto plan, cases::make_plan(desk, {.filter = filter,
-                                                          .again = settings.has("again"),
-                                                          .to_origin = settings.has("to-origin"),
-                                                          .to_topic = settings.text("to-topic")}));
+  LAZARET_ASSIGN(const auto plan, cases::make_plan(desk, app::plan_request(settings, filter)));
   return show_dry_run(desk, plan, settings, out);
 }
 
 Result<> execute_redrive(const cases::Desk& desk, const app::Settings& settings, Output& out) {
-  const cases::Pace pace{.rate = *settings.number("rate"),
-                         .first = *settings.integer("first"),
-                         .max_failures = *settings.integer("max-failures"),
-                         .wait = *settings.duration("wait")};
-  LAZARET_ASSIGN(const auto status, cases::execute_plan(desk, settings.text("plan"), pace));
+  LAZARET_ASSIGN(const auto status, cases::execute_plan(desk, settings.text("plan"), app::pace_of(settings)));
   out.object(status);
   if (status.failed > 0)
     out.hint(fmt::format("{} failed again, and reopened. To see why", cases_in_words(status.failed)),

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cases/find.hpp"
+#include "app/case_views.hpp"
 #include "cases/ownership.hpp"
 #include "cli/case_options.hpp"
 
@@ -37,15 +37,6 @@ Result<> run_take_over(const app::Context& context, Output& out) {
   return {};
 }
 
-struct AuditRow {
-  Time at{};
-  std::string person;
-  std::string action;
-  std::int64_t cases = 0;
-  std::string detail;
-  std::string reason;
-};
-
 Result<> run_audit(const app::Context& context, Output& out) {
   const app::Settings& settings = context.settings;
   LAZARET_ASSIGN(const auto desk, app::open_desk(context));
@@ -55,9 +46,8 @@ Result<> run_audit(const app::Context& context, Output& out) {
                                           .action = settings.text("action"),
                                           .since = settings.time("since"),
                                           .newest = settings.integer("limit")}));
-  out.begin_list();
-  for (const auto& each : entries)
-    out.row(AuditRow{each.made_at, each.person, each.action, each.cases, each.detail, each.reason});
+  out.begin_list({"at", "person", "action", "cases", "detail", "reason"});
+  for (const auto& each : entries) out.row(app::audit_row(each));
   out.end_list();
   if (entries.empty()) out.note("No entry matches.");
   return {};

@@ -15,7 +15,7 @@ Result<watch::TraceRequest> trace_request(const app::Settings& settings) {
   if (settings.has("key")) request.key = settings.text("key");
   if (settings.has("business")) {
     request.key = settings.text("business");
-    LAZARET_ASSIGN(request.rule, business_key_of(settings));
+    LAZARET_ASSIGN(request.rule, app::business_key_of(settings));
   }
   if (!request.key && !request.stretch.first)
     return fail("say which record: --key KEY, --business KEY, or --partition P --offset N", Error::Kind::usage);

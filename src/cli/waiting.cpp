@@ -13,20 +13,6 @@ namespace {
 
 using app::WaitingAction;
 
-app::WaitingRequest waiting_request(const app::Settings& settings) {
-  app::WaitingRequest request{.group = settings.text("group"),
-                              .topics = settings.list("topic"),
-                              .quarantine_topic = settings.text("quarantine-topic"),
-                              .partition = settings.integer("partition"),
-                              .offset = settings.integer("offset"),
-                              .error = settings.text("error"),
-                              .limit = settings.integer("limit")};
-  if (settings.has("key")) request.key = settings.text("key");
-  if (settings.has("retry-now")) request.action = WaitingAction::retry_now;
-  if (settings.has("quarantine-now")) request.action = WaitingAction::quarantine_now;
-  return request;
-}
-
 void conclude_waiting(const app::Context& context, const app::WaitingRequest& request,
                       const app::WaitingSummary& summary, Output& out) {
   for (const auto& topic : summary.topics_without_log) {
@@ -53,7 +39,7 @@ void conclude_waiting(const app::Context& context, const app::WaitingRequest& re
 }
 
 Result<> run_waiting(const app::Context& context, Output& out) {
-  const auto request = waiting_request(context.settings);
+  const auto request = app::waiting_request(context.settings);
   LAZARET_ASSIGN(const auto cluster, app::connect(context));
   out.begin_list({"topic", "partition", "offset", "key", "state", "due", "attempts", "reason"});
   LAZARET_ASSIGN(const auto summary,

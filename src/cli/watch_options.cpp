@@ -39,12 +39,6 @@ Result<watch::Stretch> stretch_of(const app::Settings& settings) {
   return stretch;
 }
 
-Result<format::BusinessKey> business_key_of(const app::Settings& settings) {
-  auto rule = format::BusinessKey::parse(settings.text("business-key"));
-  if (!rule) return settings.refuse("business-key", rule.error().message);
-  return rule;
-}
-
 Result<Groundwork> lay_groundwork(const app::Context& context, const watch::Stretch& stretch, Output& out) {
   const watch::Subscription subscription(context.settings.text("group"), context.settings.text("topic"));
   LAZARET_ASSIGN(std::shared_ptr<broker::Cluster> cluster, app::connect(context));

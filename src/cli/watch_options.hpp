@@ -18,8 +18,6 @@ namespace lazaret::cli {
 [[nodiscard]] app::OptionTable stretch_options();
 [[nodiscard]] Result<watch::Stretch> stretch_of(const app::Settings& settings);
 
-[[nodiscard]] Result<format::BusinessKey> business_key_of(const app::Settings& settings);
-
 /// What is known of a group's records before the topic is read.
 struct Groundwork {
   cases::Desk desk;

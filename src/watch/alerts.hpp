@@ -32,6 +32,9 @@ class AlertBook {
   /// Takes all that holds now. Gives what has begun, spread to more partitions, or ended.
   [[nodiscard]] std::vector<Alert> update(std::vector<Alert> holding, Time now);
 
+  /// Takes in an alert that was raised elsewhere, or before a restart. It is not news.
+  void adopt(const Alert& alert) { firing_[alert.id] = alert; }
+
   [[nodiscard]] bool is_firing(const Alert& alert) const;
   [[nodiscard]] const std::map<std::string, Alert>& firing() const { return firing_; }
 

@@ -159,7 +159,7 @@ class Isolator {
                         "last has left.",
                         result_.records, count, request_.group));
       }
-      if (std::chrono::steady_clock::now() >= deadline) {
+      if (std::chrono::steady_clock::now() >= deadline || !request_.keep_waiting()) {
         return fail(
             fmt::format("group {} still has members, so its commit was not moved. What was saved stays, and running "
                         "this again is harmless",

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,17 +13,44 @@
 
 namespace lazaret::http {
 
+using Fields = std::multimap<std::string, std::string, std::less<>>;
+
+struct Request {
+  std::string method;
+  std::string path;
+  Fields query;
+  Fields headers;    ///< Their names are in lower case.
+  std::string peer;  ///< An IP address.
+
+  /// Nothing is read before this is called. Gives nothing if the body is larger than `limit`, or is cut short.
+  std::function<std::optional<std::string>(std::size_t limit)> read_body;
+
+  /// Empty if there is none. Repeated ones are joined with commas.
+  [[nodiscard]] std::string header(std::string_view name) const;
+};
+
 struct Response {
   int status = 200;
   std::string content_type = "text/plain; charset=utf-8";
   std::string body{};
+  Fields headers{};
+
+  /// In place of `body`. `write` gives false once the client has gone. A stream that gives false is seen to be cut.
+  std::function<bool(const std::function<bool(std::string_view)>& write)> stream{};
 };
 
 /// What answers a GET of each path. Several threads may call one at once.
 using Routes = std::map<std::string, std::function<Response()>, std::less<>>;
 
+/// What a listener does beyond its routes.
+struct Site {
+  std::function<Response(const Request&)> answer{};  ///< For every other request.
+  std::string certificate{};                         ///< A PEM file, as is the key. With them, it speaks TLS.
+  std::string key{};
+};
+
 /// `address` is `HOST:PORT`, `[IPV6]:PORT`, or `:PORT` for every interface.
-[[nodiscard]] Result<std::unique_ptr<Listener>> listen(std::string_view address, Routes routes);
+[[nodiscard]] Result<std::unique_ptr<Listener>> listen(std::string_view address, Routes routes, Site site = {});
 
 /// `/metrics` and `/healthz`.
 [[nodiscard]] Routes probe_routes(std::function<std::string()> metrics, std::function<bool()> healthy);
