@@ -64,7 +64,7 @@ class JsonReader {
   }
 
  private:
-  bool read_integer(JsonElement element, const Shape& shape, void* target) {
+  [[gnu::flatten]] bool read_integer(JsonElement element, const Shape& shape, void* target) {
     std::uint64_t bits = 0;
     std::int64_t negative = 0;
     if (element.get(bits) == simdjson::SUCCESS) {
@@ -167,17 +167,17 @@ class JsonReader {
     return true;
   }
 
-  [[gnu::cold]] bool refuse(std::string_view type, std::string_view complaint) {
+  [[gnu::cold, gnu::noinline]] bool refuse(std::string_view type, std::string_view complaint) {
     fault_ = {.type = type, .complaint = std::string(complaint)};
     return false;
   }
 
-  [[gnu::cold]] bool wrong_type(JsonElement element, std::string_view wanted) {
+  [[gnu::cold, gnu::noinline]] bool wrong_type(JsonElement element, std::string_view wanted) {
     return refuse(element.is_null() ? "json.null" : "json.type",
                   fmt::format("is {}, expected {}", json_found(element), wanted));
   }
 
-  [[gnu::cold]] bool outside(const Shape& shape) {
+  [[gnu::cold, gnu::noinline]] bool outside(const Shape& shape) {
     return refuse("json.range", fmt::format("is outside {} to {}", shape.min, shape.max));
   }
 

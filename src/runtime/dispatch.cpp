@@ -27,7 +27,7 @@ void Engine::dispatch() {
     }
     if (dispatch_trial()) return;
     if (run.size() == 0) {
-      starved_ = active_.size() < options_.concurrency;
+      starved_ = active_.size() < options_.concurrency + (queue_ahead ? options_.concurrency / 2 : 0);
       return;
     }
   }

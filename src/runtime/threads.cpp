@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 namespace lazaret::runtime {
 
 void Bell::ring() {
@@ -31,39 +33,53 @@ Threads::~Threads() {
 }
 
 void Threads::submit(ActiveRun& run) {
-  bool all_busy = false;
-  {
-    const std::scoped_lock lock(queue_mutex_);
-    queue_.push_back(&run);
-    all_busy = queue_.size() > idle_;
-  }
-  submitted_.notify_one();
+  std::unique_lock lock(queue_mutex_);
+  queue_.push_back(&run);
+  const bool all_busy = queue_.size() > idle_;
+  unlock_and_wake(lock);
   if (all_busy && threads_.size() < limit_) threads_.emplace_back([this] { work(); });
+}
+
+/// Wakes no more threads at once than can run, and each that wakes does the same. If the loop woke one for every run it
+/// would lose its core to each, the queue would never fill, and every thread would sleep between any two runs.
+void Threads::unlock_and_wake(std::unique_lock<std::mutex>& lock) {
+  queued_ = queue_.size();
+  const std::size_t wanted = std::min({queue_.size(), idle_, cores_});
+  std::size_t more = wanted - std::min(waking_, wanted);
+  waking_ += more;
+  lock.unlock();
+  for (; more > 0; --more) submitted_.notify_one();
 }
 
 void Threads::work() {
   pthread_setname_np(pthread_self(), "lazaret-worker");
-  std::unique_lock lock(queue_mutex_);
   while (true) {
-    ++idle_;
-    submitted_.wait(lock, [&] { return closing_ || !queue_.empty(); });
-    --idle_;
-    if (queue_.empty()) return;
+    std::unique_lock lock(queue_mutex_);
+    while (queue_.empty()) {
+      if (closing_) return;
+      ++idle_;
+      submitted_.wait(lock);
+      --idle_;
+      waking_ -= waking_ > 0 ? 1 : 0;
+    }
     ActiveRun& run = *queue_.front();
     queue_.pop_front();
-    lock.unlock();
+    unlock_and_wake(lock);
     handler_.start(run);
-    lock.lock();
   }
 }
 
 void Threads::ended(ActiveRun& run) {
+  constexpr std::size_t kManyThreads = 64;
   ++ending_;
   {
     const std::scoped_lock lock(ended_mutex_);
     ended_.push_back(&run);
   }
-  bell_.ring();  // Not under the lock, which is the first thing that the loop wants.
+  // Waking the loop for each run costs as much as a short run. With this many queued, the next to end will wake it in
+  // time.
+  const bool plenty_queued = limit_ >= kManyThreads && queued_ > limit_ / 4;
+  if (!plenty_queued) bell_.ring();  // Not under the lock, which is the first thing that the loop wants.
   --ending_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -42,16 +43,20 @@ class Threads final : public Workers {
 
  private:
   void work();
+  void unlock_and_wake(std::unique_lock<std::mutex>& lock);
 
   Handler& handler_;
   std::size_t limit_;
+  std::size_t cores_ = std::max(std::thread::hardware_concurrency(), 1U);
   const Clock& clock_;
   Bell& bell_;
 
   std::mutex queue_mutex_;
   std::condition_variable submitted_;
   std::deque<ActiveRun*> queue_;
+  std::atomic<std::size_t> queued_ = 0;  ///< Its size, for those without the lock.
   std::size_t idle_ = 0;
+  std::size_t waking_ = 0;  ///< Idle threads that have been notified.
   bool closing_ = false;
 
   std::mutex ended_mutex_;
