@@ -115,7 +115,8 @@ void ClientModel::load(kafka::PartitionId source, std::int64_t offset) {
       const auto deliver = [=, this](const auto& self, std::size_t i, kafka::GroupEvents& to) -> void {
         if (!reading_.contains(source) || reading_.at(source).assignment != assignment) return;
         if (i == records->size()) return to.on_load_ended(source, until, end);
-        to.on_loaded(source, logged_record((*records)[i].first, (*records)[i].second));
+        const auto& [at, message] = (*records)[i];
+        if (!to.on_loaded(source, logged_record(at, message))) return to.on_load_ended(source, at + 1, end);
         post([=](kafka::GroupEvents& later) { self(self, i + 1, later); });
       };
       deliver(deliver, 0, events);

@@ -86,7 +86,8 @@ class GroupEvents {
   virtual void on_log_passed(PartitionId source, std::int64_t offset) = 0;
 
   /// From `GroupClient::load`: every record from the offset asked up to `until`, then the end of the load.
-  virtual void on_loaded(PartitionId source, const Record& record) = 0;
+  /// `on_loaded` returns whether the load should go on.
+  virtual bool on_loaded(PartitionId source, const Record& record) = 0;
   virtual void on_load_ended(PartitionId source, std::int64_t until, std::int64_t log_end) = 0;
 
   /// The partition has records that do not arrive. An empty cause says that they do again.

@@ -52,8 +52,9 @@ void KafkaSource::on_log_passed(PartitionId source, std::int64_t offset) {
   if (Partition* partition = find(source); partition != nullptr && !shared_.error) partition->log().on_passed(offset);
 }
 
-void KafkaSource::on_loaded(PartitionId source, const Record& record) {
-  if (Partition* partition = find(source)) partition->log().on_loaded(record);
+bool KafkaSource::on_loaded(PartitionId source, const Record& record) {
+  Partition* partition = find(source);
+  return partition != nullptr && partition->log().on_loaded(record);
 }
 
 void KafkaSource::on_load_ended(PartitionId source, std::int64_t until, std::int64_t log_end) {

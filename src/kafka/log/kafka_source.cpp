@@ -71,6 +71,7 @@ Time KafkaSource::flush(Time now) {
   }
 
   bool leaving = false;
+  shared_.any_waiting = false;
   for (auto each = partitions_.begin(); each != partitions_.end();) {
     Partition& partition = *each->second;
     if (partition.can_go()) {
@@ -78,6 +79,7 @@ Time KafkaSource::flush(Time now) {
       continue;
     }
     leaving = leaving || partition.is_leaving();
+    shared_.any_waiting = shared_.any_waiting || partition.log().size() > 0;
     next = std::min(next, partition.tick());
     ++each;
   }

@@ -12,6 +12,7 @@
 #include "broker/source.hpp"
 #include "kafka/log/search.hpp"
 #include "kafka/log/settling.hpp"
+#include "kafka/log/sweep.hpp"
 
 namespace lazaret::kafka {
 
@@ -34,7 +35,7 @@ struct PartitionParts {
 };
 
 /// One partition of a retry log, as its owner sees it. Writing is in retry_log.cpp, reading the log back in
-/// retry_replay.cpp, and lending what is due in retry_lending.cpp.
+/// retry_replay.cpp, lending what is due in retry_lending.cpp, and getting its bytes in retry_loading.cpp.
 class RetryLog {
  public:
   RetryLog(PartitionParts& parts, Partition& partition, std::int64_t replay_from);
@@ -73,7 +74,7 @@ class RetryLog {
 
   void on_record(const Record& record);
   void on_passed(std::int64_t offset);
-  void on_loaded(const Record& record);
+  [[nodiscard]] bool on_loaded(const Record& record);
   void on_load_ended(std::int64_t until, std::int64_t log_end);
 
   void lend_due(broker::Borrower& borrower);
@@ -97,6 +98,11 @@ class RetryLog {
     auto operator<=>(const Alarm&) const = default;
   };
 
+  struct Hold {
+    Time until;
+    bool for_loads = false;  ///< Otherwise it waits for the engine.
+  };
+
   // retry_log.cpp
   [[nodiscard]] std::shared_ptr<Entry> entry_of(Held& held) const;
   void write(Waiter& waiter, Unwritten& unwritten);
@@ -118,12 +124,16 @@ class RetryLog {
   // retry_lending.cpp
   void wake(core::Lane lane, Time at);
   void wake_head(core::Lane lane);
-  [[nodiscard]] std::optional<Time> lend_chain(core::Lane lane, broker::Borrower& borrower);
+  [[nodiscard]] std::optional<Hold> lend_chain(core::Lane lane, broker::Borrower& borrower);
   [[nodiscard]] bool is_early(const Waiter& waiter) const;
   [[nodiscard]] bool waits_for_writes(const Waiter& waiter) const;
   [[nodiscard]] std::shared_ptr<Entry> bytes_in_memory(RecordId id) const;
   void lend(Waiter& waiter, std::shared_ptr<Entry> entry, broker::Borrower& borrower);
+
+  // retry_loading.cpp
   [[nodiscard]] bool is_worth_caching(const Waiter& waiter) const;
+  [[nodiscard]] Time start_load(bool held_up);
+  [[nodiscard]] bool keep_loaded(const Record& record, bool wanted);
   [[nodiscard]] EntryCache::Key cache_key(RecordId id) const { return {parts_.serial, id}; }
 
   PartitionParts& parts_;
@@ -145,12 +155,9 @@ class RetryLog {
   std::vector<std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>>>
       alarms_;  ///< One for each count of waits.
   Time next_due_ = Time::max();
-  std::deque<core::Lane> unnamed_;            ///< Doubted chains that wait for room in the commit.
-  std::map<std::int64_t, RecordId> to_load_;  ///< By log offset.
-  std::map<std::int64_t, RecordId> loading_;  ///< Those that were wanted when the load began, and have not arrived.
-  bool is_loading_ = false;
+  std::deque<core::Lane> unnamed_;  ///< Doubted chains that wait for room in the commit.
+  Sweep sweep_;
   Time loaded_at_{};
-  std::size_t loaded_ahead_ = 0;  ///< Bytes that this load has cached unasked.
 };
 
 }  // namespace lazaret::kafka

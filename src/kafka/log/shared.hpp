@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -45,17 +46,28 @@ struct Shared {
   std::size_t inbox_bytes = 0;      ///< Fetched, and not yet lent.
   std::size_t unwritten_bytes = 0;  ///< Copied, and not yet stored by the broker.
   std::uint64_t quarantined = 0;
+  bool any_waiting = false;
   Flow flow = Flow::normal;
   std::optional<Error> error{};
 
   [[nodiscard]] bool keeps(Rule rule) const { return settings.broken != rule; }
 
-  // The memory budget, in eighths.
-  [[nodiscard]] std::size_t fresh_limit() const { return options.memory_budget / 8 * 3; }
-  [[nodiscard]] std::size_t cache_limit() const { return options.memory_budget / 8 * 2; }
+  // The memory budget, in eighths. While no record waits, fresh ones borrow the cache's two.
+  // Fresh records that all fail become unwritten ones at once, past that share, so those count against them.
+  [[nodiscard]] std::size_t fresh_limit() const {
+    const std::size_t eighth = options.memory_budget / 8;
+    return std::min((5 * eighth) - std::min(unwritten_bytes, 4 * eighth), (any_waiting ? 3 : 5) * eighth);
+  }
+  [[nodiscard]] std::size_t cache_limit() const {
+    const std::size_t eighth = options.memory_budget / 8;
+    return (5 * eighth) - std::clamp(pool.fresh_bytes(), 3 * eighth, 5 * eighth);
+  }
   [[nodiscard]] std::size_t retry_limit() const { return options.memory_budget / 8; }
   [[nodiscard]] std::size_t inbox_limit() const { return options.memory_budget / 8; }
   [[nodiscard]] std::size_t unwritten_limit() const { return options.memory_budget / 8; }
+
+  /// Entries that cannot run yet leave the rest of the cache to those that can.
+  [[nodiscard]] std::size_t early_cache_limit() const { return cache_limit() / 4 * 3; }
 };
 
 }  // namespace lazaret::kafka

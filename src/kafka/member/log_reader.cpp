@@ -9,11 +9,6 @@
 #include "kafka/member/backing.hpp"
 
 namespace lazaret::kafka {
-namespace {
-
-constexpr std::size_t kLoadBytes = std::size_t{1} << 20U;
-
-}  // namespace
 
 LogReader::~LogReader() {
   if (queue_) rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr);
@@ -32,6 +27,10 @@ Result<> LogReader::connect() {
                     {"queued.max.messages.kbytes", "2048"},
                     {"auto.offset.reset", "earliest"},  // Compaction may have removed the start of the log.
                     {"group.id", ""}};
+  if (job_ == Job::load) {  // What it has fetched ahead is thrown away when a load ends.
+    forced["queued.min.messages"] = "100";
+    forced["max.partition.fetch.bytes"] = std::to_string(kBatchBytes);
+  }
   for (const auto& [name, value] : site_.options.properties) {
     if (name.starts_with("group.")) forced[name] = "";
   }
@@ -97,10 +96,7 @@ void LogReader::deliver(PartitionId source, Reading& reading, const rd_kafka_mes
     return at_end ? events.on_log_passed(source, record.offset) : events.on_log_record(source, lazy);
   }
   if (at_end) return end_load(source, std::max(record.offset, reading.from + 1), events);
-  constexpr std::size_t kHeaderBytes = 600;
-  reading.bytes += record.len + kHeaderBytes;
-  events.on_loaded(source, lazy);
-  if (reading.bytes >= kLoadBytes) end_load(source, record.offset + 1, events);
+  if (!events.on_loaded(source, lazy)) end_load(source, record.offset + 1, events);
 }
 
 void LogReader::end_load(PartitionId source, std::int64_t until, GroupEvents& events) {

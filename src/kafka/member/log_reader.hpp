@@ -30,7 +30,6 @@ class LogReader {
   struct Reading {
     std::uint64_t began_in = 0;  ///< The poll. What that poll had already collected belongs to an earlier reading.
     std::int64_t from = 0;
-    std::size_t bytes = 0;
     bool troubled = false;
   };
 

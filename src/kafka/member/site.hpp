@@ -12,6 +12,9 @@
 
 namespace lazaret::kafka {
 
+/// The size of the batches that a member writes. Reading one entry back costs its whole batch.
+inline constexpr std::int64_t kBatchBytes = 128 << 10;
+
 /// A member's way back to the code that runs it, which it may outlive.
 class LineToCaller {
  public:

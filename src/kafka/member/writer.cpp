@@ -33,7 +33,7 @@ Result<Writer::Producer*> Writer::producer(bool alone) {
   Properties forced{{"queue.buffering.max.messages", "0"},
                     {"queue.buffering.max.kbytes", "2147483647"},
                     {"message.max.bytes", "1000000000"},
-                    {"batch.size", std::to_string(std::clamp<std::int64_t>(limit * 9 / 10, 1, 1'000'000))}};
+                    {"batch.size", std::to_string(std::clamp<std::int64_t>(limit * 9 / 10, 1, kBatchBytes))}};
   if (alone) forced.insert({{"batch.num.messages", "1"}, {"compression.codec", "zstd"}});
   const Properties defaults{
       {"linger.ms", "20"}, {"message.timeout.ms", "15000"}, {"topic.metadata.propagation.max.ms", "2000"}};
