@@ -56,8 +56,9 @@ void Client::on_log(const rd_kafka_t* handle, int level, const char* facility, c
     client.notices_.say(LogLevel::info, without_secrets(fmt::format("kafka: {}", text), client.user_));
     return;
   }
-  // A failed connection also comes as an error, and the notices are about routine reconnections.
-  if (level > LOG_WARNING || (level <= LOG_ERR && std::string_view(facility) == "FAIL")) return;
+  // A failed connection and a fatal state also come as errors, and the notices are about routine reconnections.
+  const std::string_view kind = facility;
+  if (level > LOG_WARNING || (level <= LOG_ERR && (kind == "FAIL" || kind == "FATAL"))) return;
   client.log(level == LOG_WARNING ? LogLevel::warning : LogLevel::error, text);
 }
 

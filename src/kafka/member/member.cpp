@@ -20,12 +20,25 @@ Properties member_defaults(const Options& options) {
   Properties defaults{{"queued.min.messages", "10000"}, {"queued.max.messages.kbytes", "16384"},
                       {"fetch.max.bytes", "1000000"},   {"fetch.queue.backoff.ms", "1"},
                       {"fetch.wait.max.ms", "100"},     {"topic.metadata.refresh.interval.ms", "15000"}};
+  // Many calls at once need many keys at hand, and a partition's next megabyte may hold only a few.
+  const std::size_t slice = std::clamp<std::size_t>((2U << 20U) / options.concurrency, 64U << 10U, 1U << 20U);
+  defaults["max.partition.fetch.bytes"] = std::to_string(slice);
   // Under KIP-848 the broker chooses the assignor, and naming one is an error.
   const auto protocol = options.properties.find("group.protocol");
   if (protocol == options.properties.end() || protocol->second == "classic") {
     defaults.insert({{"group.protocol", "classic"}, {"partition.assignment.strategy", "cooperative-sticky"}});
   }
   return defaults;
+}
+
+/// For the ways of ending a client that can take minutes or hang. Nothing is lost by leaving those to themselves.
+template <class Job>
+void finish_or_abandon(Job job) {
+  constexpr auto kPatience = std::chrono::seconds(3);
+  std::packaged_task<void()> task(std::move(job));
+  const auto finished = task.get_future();
+  std::thread thread(std::move(task));
+  finished.wait_for(kPatience) == std::future_status::ready ? thread.join() : thread.detach();
 }
 
 }  // namespace
@@ -40,6 +53,17 @@ Member::Member(Options options, std::shared_ptr<LineToCaller> caller, std::uniqu
 Member::~Member() {
   left_ = true;
   close();
+  drop_client();
+}
+
+/// After a bad checksum librdkafka 2.14 fetches at a wild offset, and deadlocks if the refusal arrives while the client
+/// is being destroyed. The batch may be one that it has only fetched ahead, so we cannot know when to wait for that.
+void Member::drop_client() {
+  for (QueueHandle* queue : {&group_queue_, &records_}) {
+    if (*queue) rd_kafka_queue_cb_event_enable(queue->get(), nullptr, nullptr);
+    queue->reset();
+  }
+  finish_or_abandon([client = std::move(client_)]() mutable { client.reset(); });
 }
 
 Result<> Member::subscribe() {
@@ -49,9 +73,12 @@ Result<> Member::subscribe() {
   const Properties forced{{"group.id", options.group},
                           {"message.max.bytes", "1000000"},  // For a consumer, only a floor under fetch.max.bytes.
                           {"client.id", own_id == options.properties.end() ? "lazaret" : "lazaret-" + own_id->second}};
-  LAZARET_ASSIGN(client_, Client::create(
-                              site_.spec(Role::consumer, member_defaults(options), forced),
-                              [](rd_kafka_conf_t* conf) { rd_kafka_conf_set_rebalance_cb(conf, on_rebalance); }, this));
+  LAZARET_ASSIGN(auto client,
+                 Client::create(
+                     site_.spec(Role::consumer, member_defaults(options), forced),
+                     [](rd_kafka_conf_t* conf) { rd_kafka_conf_set_rebalance_cb(conf, on_rebalance); }, this));
+  if (client_) drop_client();
+  client_ = std::move(client);
   rd_kafka_poll_set_consumer(handle());
   group_queue_.reset(rd_kafka_queue_get_consumer(handle()));
   records_.reset(rd_kafka_queue_new(handle()));
@@ -69,17 +96,9 @@ Result<> Member::subscribe() {
 }
 
 void Member::leave() {
-  // Without a broker, librdkafka waits out the session for a commit that has been given up already. Nothing is lost by
-  // not waiting with it, so the member is then left to end by itself.
-  constexpr auto kPatience = std::chrono::seconds(3);
   left_ = true;
-  std::promise<void> closed;
-  const auto is_closed = closed.get_future();
-  std::thread closing([self = shared_from_this(), closed = std::move(closed)]() mutable {
-    self->close();
-    closed.set_value();
-  });
-  is_closed.wait_for(kPatience) == std::future_status::ready ? closing.join() : closing.detach();
+  // Without a broker, librdkafka waits out the session for a commit that has been given up already.
+  finish_or_abandon([self = shared_from_this()] { self->close(); });
   site_.caller->cut();
 }
 
@@ -88,13 +107,11 @@ void Member::close() {
   if (!client_ || std::exchange(closed_, true)) return;
   if (change_) carry_out(list_of(change_->partitions));
   rd_kafka_consumer_close(handle());
-  for (rd_kafka_queue_t* queue : {group_queue_.get(), records_.get()}) {
-    rd_kafka_queue_cb_event_enable(queue, nullptr, nullptr);
-  }
 }
 
 bool Member::poll(GroupEvents& events) {
   if (left_) return false;
+  if (rejoin_at_ && !rejoin(events)) return false;
   while (const MessageHandle error{rd_kafka_consumer_poll(handle(), 0)}) on_group_error(*error, events);
   site_.errands.deliver(events);
   writer_.poll(events);
@@ -105,6 +122,7 @@ bool Member::poll(GroupEvents& events) {
 }
 
 void Member::on_group_error(const rd_kafka_message_t& error, GroupEvents& events) {
+  if (error.err == RD_KAFKA_RESP_ERR__FATAL && plan_rejoin()) return;
   const std::string_view topic = error.rkt != nullptr ? rd_kafka_topic_name(error.rkt) : "";
   Error problem = group_error(error.err, "consume", topic, rd_kafka_message_errstr(&error));
   if (error.err == RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL) {

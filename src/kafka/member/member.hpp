@@ -60,6 +60,7 @@ class Member final : public Membership, public std::enable_shared_from_this<Memb
   static void on_commit(rd_kafka_t* client, rd_kafka_resp_err_t code, rd_kafka_topic_partition_list_t* list,
                         void* opaque);
   void close();
+  void drop_client();
   void on_group_error(const rd_kafka_message_t& error, GroupEvents& events);
   [[nodiscard]] Takeover takeover(std::uint32_t topic);
   [[nodiscard]] Error group_error(rd_kafka_resp_err_t code, std::string_view action, std::string_view topic,
@@ -74,6 +75,8 @@ class Member final : public Membership, public std::enable_shared_from_this<Memb
   void plan_assignment(std::vector<PartitionId> partitions);
   void assign(const std::vector<Assignment>& assignments, GroupEvents& events);
   void carry_out(const PartitionList& list);
+  [[nodiscard]] bool plan_rejoin();
+  [[nodiscard]] bool rejoin(GroupEvents& events);
 
   // member_fetch.cpp
   void on_fetch_error(PartitionId source, Owned& owned, const rd_kafka_message_t& error);
@@ -97,6 +100,8 @@ class Member final : public Membership, public std::enable_shared_from_this<Memb
   std::optional<Change> change_;
   std::vector<PartitionId> committing_;
   std::vector<rd_kafka_message_t*> batch_;
+  std::optional<Clock::time_point> refused_since_;  ///< When the group first refused this static member.
+  std::optional<Clock::time_point> rejoin_at_;
   bool left_ = false;
   bool closed_ = false;
   bool checking_ = false;

@@ -60,6 +60,7 @@ void Member::assign(const std::vector<Assignment>& assignments, GroupEvents& eve
     rd_kafka_queue_forward(queue.get(), records_.get());
     owned_[each.id] = {.next = each.offset};
   }
+  refused_since_.reset();
   carry_out(list);
   for (const Assignment& each : assignments) events.on_assigned(each);
 }
@@ -89,6 +90,34 @@ void Member::carry_out(const PartitionList& list) {
                                          rd_kafka_error_string(error.get()))](GroupEvents& events) {
     events.on_error({.message = text});
   });
+}
+
+/// Under KIP-848 the broker refuses a static member until its killed predecessor's session has ended, and librdkafka
+/// takes that for fatal. Returns whether that is what happened, and a new client is to try again.
+bool Member::plan_rejoin() {
+  constexpr auto kLongestWait = std::chrono::minutes(2);  // Twice the longest session that a broker allows by default.
+  if (rd_kafka_fatal_error(handle(), nullptr, 0) != RD_KAFKA_RESP_ERR_UNRELEASED_INSTANCE_ID) return false;
+  const auto now = Clock::now();
+  if (!owned_.empty() || change_ || now - refused_since_.value_or(now) > kLongestWait) return false;
+  if (!refused_since_) {
+    refused_since_ = now;
+    site_.options.log(
+        LogLevel::warning,
+        fmt::format("group {} still has a member with this group.instance.id, so this one waits up to two "
+                    "minutes for that session to end. If the other is running, give each its own id",
+                    site_.options.group));
+  }
+  rejoin_at_ = now + std::chrono::seconds(1);
+  return true;
+}
+
+/// Returns whether there is a client to poll.
+bool Member::rejoin(GroupEvents& events) {
+  site_.errands.deliver(events);
+  if (checking_ || Clock::now() < rejoin_at_) return false;  // A check uses the old client.
+  rejoin_at_.reset();
+  if (auto subscribed = subscribe(); !subscribed) events.on_error(std::move(subscribed.error()));
+  return true;
 }
 
 }  // namespace lazaret::kafka

@@ -159,3 +159,19 @@ def test_a_stop_does_not_wait_out_the_session_for_a_broker_that_is_gone(processe
 
         assert member.stop() == 0
         assert "without a clean handover" in member.stderr
+
+
+def test_a_restarted_static_member_waits_for_its_predecessors_session_under_kip_848(stage):
+    static = PROTOCOLS["kip-848"] | {"group.instance.id": "only"}
+    stage.produce(healthy(10))
+    first = stage.start(static)
+    stage.catch_up()
+
+    second = stage.start(static)
+    second.wait_for_output("still has a member with this group.instance.id")
+    first.kill()
+    stage.produce(healthy(10))
+
+    stage.wait_for_successes(20)
+    assert second.stop() == 0
+    assert " error: " not in second.stderr

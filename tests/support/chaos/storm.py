@@ -77,9 +77,6 @@ class Storm:
         elif slot == STATIC_SLOT and member.returncode == 1 and "Static consumer fenced" in member.stderr:
             # Fatal in librdkafka, and it can follow a session that ended while a commit was unanswered.
             self.counts["exits of a fenced static member"] += 1
-        elif slot == STATIC_SLOT and member.returncode == 1 and "instance ID is still used" in member.stderr:
-            # Under KIP-848 the broker refuses a static member until its killed predecessor's session has ended.
-            self.counts["starts of a static member that were refused"] += 1
         elif member.returncode == 1 and "consuming" not in member.stderr and "Timed out" in member.stderr:
             self.counts["starts that timed out"] += 1
         elif member.returncode != -signal.SIGKILL:
