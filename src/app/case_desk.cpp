@@ -99,17 +99,21 @@ OptionTable display_options() {
   };
 }
 
+void hand_over(cases::Desk& desk, const Context& context) {
+  desk.person = context.person;
+  desk.reason = context.reason;
+  desk.execute = context.execute;
+  if (context.log) desk.log = context.log;
+  desk.progress = context.progress;
+}
+
 Result<cases::Desk> open_desk(const Context& context, std::shared_ptr<broker::Cluster> cluster) {
   const Settings& settings = context.settings;
   LAZARET_ASSIGN(const auto location,
                  settings.has("store") ? Result<std::string>(settings.text("store")) : default_store());
   LAZARET_ASSIGN(auto desk, cases::open_store(location));
   desk.store_name = store_name(location);
-  desk.person = context.person;
-  desk.reason = context.reason;
-  desk.execute = context.execute;
-  if (context.log) desk.log = context.log;
-  desk.progress = context.progress;
+  hand_over(desk, context);
   desk.cluster = std::move(cluster);
   if (desk.cluster) desk.routing = kafka_routing(desk.cluster);
   return desk;

@@ -16,6 +16,9 @@ namespace lazaret::app {
 [[nodiscard]] OptionTable filter_options();
 [[nodiscard]] OptionTable display_options();
 
+/// Makes a desk act for the context's person.
+void hand_over(cases::Desk& desk, const Context& context);
+
 /// Opens the store, and connects if any broker is named.
 [[nodiscard]] Result<cases::Desk> open_desk(const Context& context);
 

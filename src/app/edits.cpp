@@ -36,16 +36,10 @@ Result<cases::Edit> splices_of(const Settings& settings) {
   return cases::splice_json(std::move(edits));
 }
 
-cases::Edit replacement(Blob value, const Log& log) {
+std::string without_bom(std::string value) {
   // Windows writes a byte order mark, which most JSON decoders refuse.
-  if (value && value->starts_with("\xEF\xBB\xBF") && format::check_json(*value)) value->erase(0, 3);
-  const auto root = format::json_root(Bytes(value).value_or(""));
-  if (const auto valid = format::check_json(root);
-      !valid && (root.find_first_of("{[") == 0 || root.starts_with("\xFF\xFE"))) {
-    log(LogLevel::warning, "the new value is not valid JSON in UTF-8: " + valid.error().message);
-  }
-  std::string how = value ? "replace the value" : "make the value null";
-  return cases::edit_each(std::move(how), [value = std::move(value)](const FullCase&) { return value; });
+  if (value.starts_with("\xEF\xBB\xBF") && format::check_json(value)) value.erase(0, 3);
+  return value;
 }
 
 Result<Blob> edit_by_hand(const FullCase& item) {
@@ -101,6 +95,16 @@ Result<std::vector<Result<Blob>>> transform_lines(const std::string& command, st
 
 }  // namespace
 
+cases::Edit replacement(Blob value, const Log& log) {
+  const auto root = format::json_root(Bytes(value).value_or(""));
+  if (const auto valid = format::check_json(root);
+      !valid && (root.find_first_of("{[") == 0 || root.starts_with("\xFF\xFE"))) {
+    log(LogLevel::warning, "the new value is not valid JSON in UTF-8: " + valid.error().message);
+  }
+  std::string how = value ? "replace the value" : "make the value null";
+  return cases::edit_each(std::move(how), [value = std::move(value)](const FullCase&) { return value; });
+}
+
 OptionTable edit_options() {
   OptionTable options{
       {.name = "set",
@@ -136,10 +140,10 @@ Result<cases::Edit> edit_of(const Settings& settings, const Log& log) {
   }
   if (splices) return splices_of(settings);
   if (settings.has("null")) return replacement(std::nullopt, log);
-  if (settings.has("value")) return replacement(settings.text("value"), log);
+  if (settings.has("value")) return replacement(without_bom(settings.text("value")), log);
   if (settings.has("value-file")) {
     return read_input(settings.text("value-file")).transform([&](std::string bytes) {
-      return replacement(std::move(bytes), log);
+      return replacement(without_bom(std::move(bytes)), log);
     });
   }
   if (settings.has("edit")) return cases::edit_each("edit by hand", edit_by_hand);

@@ -10,4 +10,7 @@ namespace lazaret::app {
 
 [[nodiscard]] Result<cases::Edit> edit_of(const Settings& settings, const Log& log);
 
+/// Gives each case exactly this value. Warns if it looks like JSON and is not.
+[[nodiscard]] cases::Edit replacement(cases::Blob value, const Log& log);
+
 }  // namespace lazaret::app

@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 
 lazaret_module(
   PUBLIC lazaret_app
-  PRIVATE CLI11::CLI11 lazaret_server)
+  PRIVATE CLI11::CLI11 lazaret_server_site)
 target_compile_options(lazaret_cli PRIVATE -O1)
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(lazaret_cli PRIVATE LAZARET_VERSION="${PROJECT_VERSION}")

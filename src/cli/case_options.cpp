@@ -28,6 +28,13 @@ Result<cases::Filter> target_of(const app::Settings& settings) {
   return app::target_of(settings, settings.source("from").starts_with('-'));
 }
 
+app::Option redrive_window_option() {
+  return {.name = "redrive-window",
+          .type = Type::duration,
+          .help = "Warn of cases older than handlers remember keys",
+          .fallback = "30d"};
+}
+
 std::string cases_in_words(std::int64_t count) { return fmt::format("{} case{}", count, count == 1 ? "" : "s"); }
 
 Result<> explain_nothing(const cases::Desk& desk, Output& out) {

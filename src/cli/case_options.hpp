@@ -17,6 +17,8 @@ namespace lazaret::cli {
 /// Refuses to take every case unless `--all` says so.
 [[nodiscard]] Result<cases::Filter> target_of(const app::Settings& settings);
 
+[[nodiscard]] app::Option redrive_window_option();
+
 /// `1 case`, `2 cases`.
 [[nodiscard]] std::string cases_in_words(std::int64_t count);
 

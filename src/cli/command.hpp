@@ -40,4 +40,6 @@ struct CommandGroup {
 /// Its own, and those that it shares with other commands.
 [[nodiscard]] app::OptionTable all_options(const Command& command);
 
+[[nodiscard]] app::Catalog catalog_of(const std::vector<CommandGroup>& groups);
+
 }  // namespace lazaret::cli

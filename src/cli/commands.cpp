@@ -8,7 +8,7 @@ std::vector<CommandGroup> command_groups() {
 
       {.title = "Watch",
        .commands = {lag_command(), doctor_command(), isolate_command(), trace_command(), reconcile_command(),
-                    serve_command()}},
+                    serve_command(), tokens_command()}},
 
       {.title = "Find",
        .commands = {causes_command(), cases_command(), show_command(), collect_command(), audit_command(),
@@ -27,6 +27,14 @@ app::OptionTable all_options(const Command& command) {
   if (command.changes_data) options.append_range(app::change_options());
   options.append_range(app::common_options());
   return options;
+}
+
+app::Catalog catalog_of(const std::vector<CommandGroup>& groups) {
+  app::Catalog catalog;
+  for (const auto& group : groups) {
+    for (const auto& command : group.commands) catalog[command.name] = all_options(command);
+  }
+  return catalog;
 }
 
 }  // namespace lazaret::cli

@@ -18,6 +18,7 @@ namespace lazaret::cli {
 [[nodiscard]] Command reconcile_command();
 [[nodiscard]] Command doctor_command();
 [[nodiscard]] Command serve_command();
+[[nodiscard]] Command tokens_command();
 
 // Find.
 [[nodiscard]] Command causes_command();

@@ -20,14 +20,6 @@ namespace {
 
 enum class Exit : std::uint8_t { fine = 0, failed = 1, usage = 2, problems = 3 };
 
-app::Catalog catalog_of(const std::vector<CommandGroup>& groups) {
-  app::Catalog catalog;
-  for (const auto& group : groups) {
-    for (const auto& command : group.commands) catalog[command.name] = all_options(command);
-  }
-  return catalog;
-}
-
 Result<const Command*> find_command(const std::vector<CommandGroup>& groups, std::string_view name) {
   std::vector<std::string_view> known;
   for (const auto& group : groups) {

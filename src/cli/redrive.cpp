@@ -119,10 +119,7 @@ app::OptionTable redrive_options() {
        .help = "How long to wait for verdicts on the first and the last",
        .fallback = "10s",
        .flag_only = true},
-      {.name = "redrive-window",
-       .type = Type::duration,
-       .help = "Warn of cases older than handlers remember keys",
-       .fallback = "30d"},
+      redrive_window_option(),
   };
 }
 

@@ -7,6 +7,7 @@
 
 #include "app/case_desk.hpp"
 #include "app/units.hpp"
+#include "app/waiting.hpp"
 #include "app/watching.hpp"
 #include "kafka/log/entry.hpp"
 #include "watch/census.hpp"
@@ -32,6 +33,7 @@ Result<Findings> Watching::round() {
   std::set<watch::Subscription> subscriptions;
   for (const auto& each : readings) subscriptions.emplace(each.seen.group, each.seen.where.topic);
   post_.board.set_subscriptions(subscriptions | std::ranges::to<std::vector>());
+  post_.scene.set_readings(readings, now());
   format::Exposition out;
   watch::write_metrics(out, readings);
   return Findings{.alerts = rules_.check(readings), .metrics = out.text()};
@@ -74,13 +76,13 @@ Result<Findings> Collecting::collect_and_count() {
   }
   LAZARET_TRY(cases::collect(*desk_, {}));
 
-  const Time now = lazaret::now();
-  LAZARET_ASSIGN(const auto census, watch::take_census(*desk_, now));
+  LAZARET_ASSIGN(auto stock, take_stock(*desk_));
   format::Exposition out;
-  watch::write_metrics(out, census, now);
-  return Findings{
-      .alerts = watch::case_alerts(census, *settings.integer("surge"), post_.board.book_of("collecting"), now),
-      .metrics = out.text()};
+  watch::write_metrics(out, stock.census, stock.at);
+  auto alerts =
+      watch::case_alerts(stock.census, *settings.integer("surge"), post_.board.book_of("collecting"), stock.at);
+  post_.scene.set_stock(std::move(stock));
+  return Findings{.alerts = std::move(alerts), .metrics = out.text(), .at_a_glance = true};
 }
 
 Result<Findings> Inspecting::round() {
@@ -156,6 +158,16 @@ Result<> Inspecting::inspect_retry_logs(std::span<const watch::Subscription> sub
   }
   unowned_ = std::move(unowned);
   return {};
+}
+
+void count_waiting(const Post& post) {
+  std::map<watch::Subscription, std::int64_t> counts;
+  for (const auto& each : post.board.subscriptions().value_or(std::vector<watch::Subscription>{})) {
+    const auto summary = app::waiting(post.context, *post.cluster, {.group = each.first, .topics = {each.second}},
+                                      [](const app::WaitingRecord&) {});
+    if (summary && summary->topics_without_log.empty()) counts[each] = static_cast<std::int64_t>(summary->selected);
+  }
+  post.scene.set_waiting(std::move(counts));
 }
 
 }  // namespace lazaret::server

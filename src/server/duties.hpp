@@ -5,6 +5,7 @@
 #include "app/context.hpp"
 #include "cases/collect.hpp"
 #include "server/board.hpp"
+#include "server/scene.hpp"
 #include "watch/watcher.hpp"
 
 // What `serve` does again and again. Each has a thread, so that a long collection delays no alert of a stuck partition.
@@ -15,6 +16,7 @@ struct Post {
   const app::Context& context;
   std::shared_ptr<broker::Cluster> cluster;
   Board& board;
+  Scene& scene;
 };
 
 /// Diagnoses every partition of the groups.
@@ -58,5 +60,8 @@ class Inspecting {
   const Post& post_;
   std::set<watch::Subscription> unowned_;  ///< In the round before.
 };
+
+/// Counts the records that wait for a retry. A group whose count cannot be had has none.
+void count_waiting(const Post& post);
 
 }  // namespace lazaret::server

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <future>
+
+#include "app/value.hpp"
+#include "server/desks.hpp"
+
+namespace lazaret::api {
+
+/// Answers that take a pass over many cases. One that is quick is always worked out afresh. A slow one is given again
+/// for a while, and is worked out anew in the background.
+class Memo {
+ public:
+  struct Answer {
+    std::shared_ptr<const app::Value> value{};
+    Time as_of{};
+  };
+
+  /// It may be called after the request has ended, so it must own what it uses.
+  using Work = std::function<Result<app::Value>(const cases::Desk&)>;
+
+  explicit Memo(server::Desks& desks) : desks_(desks) {}
+
+  [[nodiscard]] Result<Answer> get(const cases::Desk& desk, const std::string& question, Work work);
+
+  /// So that people see their own changes at once.
+  void forget();
+
+  /// What takes longer is worth keeping.
+  static constexpr auto kQuick = std::chrono::milliseconds(100);
+
+ private:
+  struct Entry {
+    Answer answer{};
+    Duration took{};
+    std::int64_t version = 0;
+  };
+
+  Result<Answer> work_out(const cases::Desk& desk, const std::string& question, const Work& work);
+
+  server::Desks& desks_;
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+  Time forgot_at_{};
+  std::future<void> refreshing_;  ///< Last, so that it ends first.
+};
+
+}  // namespace lazaret::api

@@ -1,0 +1,110 @@
+#include "server/scene.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "clock/clock.hpp"
+
+namespace lazaret::server {
+namespace {
+
+constexpr std::size_t kPointsKept = 360;
+constexpr Duration kDayStep = Duration(std::chrono::hours(24)) / kPointsKept;
+
+bool waits_for_a_person(const watch::Census::Cases& some) {
+  return some.state == cases::State::open || some.state == cases::State::fixed;
+}
+
+void append_level(std::deque<Level>& levels, const Level& level) {
+  if (!levels.empty() && levels.back().at == level.at) levels.pop_back();
+  levels.push_back(level);
+  if (levels.size() > kPointsKept) levels.pop_front();
+}
+
+}  // namespace
+
+std::map<watch::Subscription, std::int64_t> Stock::open() const {
+  std::map<watch::Subscription, std::int64_t> counts;
+  for (const auto& some : census.cases | std::views::filter(waits_for_a_person))
+    counts[{some.group, some.topic}] += some.count;
+  return counts;
+}
+
+Result<Stock> take_stock(const cases::Desk& desk) {
+  const Clock clock;
+  Stock stock{.at = clock.now()};
+  LAZARET_ASSIGN(stock.census, watch::take_census(desk, stock.at));
+  auto open = stock.census.cases | std::views::filter(waits_for_a_person);
+  if (const auto oldest = std::ranges::min_element(open, {}, &watch::Census::Cases::first_failure);
+      oldest != open.end()) {
+    LAZARET_TRY(desk.db().run(
+        "SELECT id FROM cases WHERE cause = $1 AND state = $2 AND first_failure = $3 ORDER BY seq LIMIT 1",
+        {oldest->cause, name(oldest->state), oldest->first_failure},
+        [&](const sql::Row& row) { stock.oldest_open = row.bytes(0).value_or(""); }));
+  }
+  stock.took = clock.now() - stock.at;
+  return stock;
+}
+
+void Scene::set_readings(std::vector<watch::Reading> readings, Time at) {
+  std::map<watch::Subscription, std::int64_t> lags;
+  for (const auto& each : readings) lags[{each.seen.group, each.seen.where.topic}] += each.lag.value_or(0);
+  const std::scoped_lock lock(mutex_);
+  view_.watched_at = at;
+  view_.readings = std::make_shared<std::vector<watch::Reading>>(std::move(readings));
+  auto open = view_.stock ? view_.stock->open() : decltype(lags){};
+  for (const auto& [subscription, lag] : lags) {
+    Level level{.at = at, .lag = lag};
+    if (view_.waiting.contains(subscription)) level.waiting = view_.waiting[subscription];
+    if (view_.stock) level.open = open[subscription];
+    History& history = histories_[subscription];
+    append_level(history.each_look, level);
+    level.at -= at.time_since_epoch() % kDayStep;
+    append_level(history.day, level);
+  }
+  std::erase_if(histories_, [&](const auto& each) { return at - each.second.day.back().at > std::chrono::hours(24); });
+}
+
+void Scene::set_waiting(std::map<watch::Subscription, std::int64_t> waiting) {
+  const std::scoped_lock lock(mutex_);
+  view_.waiting = std::move(waiting);
+}
+
+void Scene::set_stock(Stock stock) {
+  const std::scoped_lock lock(mutex_);
+  view_.stock = std::make_shared<Stock>(std::move(stock));
+}
+
+Scene::View Scene::view() const {
+  const std::scoped_lock lock(mutex_);
+  return view_;
+}
+
+std::vector<Level> Scene::history(const watch::Subscription& which, Time since) const {
+  const std::scoped_lock lock(mutex_);
+  auto matching = histories_ | std::views::filter([&](const auto& each) {
+                    return (which.first.empty() || which.first == each.first.first) &&
+                           (which.second.empty() || which.second == each.first.second);
+                  }) |
+                  std::views::values;
+  // Each look is shown while those that are kept cover the time that is asked for, or say more than the day's points.
+  const bool fine = std::ranges::all_of(matching, [&](const History& each) {
+    return each.each_look.front().at <= since + kDayStep ||
+           each.each_look.front().at <= each.day.front().at + 2 * kDayStep;
+  });
+  std::map<Time, Level> sums;
+  for (const History& each : matching) {
+    for (const Level& level : fine ? each.each_look : each.day) {
+      if (level.at < since) continue;
+      Level& sum = sums[level.at];
+      sum.at = level.at;
+      sum.lag += level.lag;
+      if (level.waiting) sum.waiting = sum.waiting.value_or(0) + *level.waiting;
+      if (level.open) sum.open = sum.open.value_or(0) + *level.open;
+    }
+  }
+  return sums | std::views::values | std::views::drop(sums.size() - std::min(sums.size(), kPointsKept)) |
+         std::ranges::to<std::vector>();
+}
+
+}  // namespace lazaret::server

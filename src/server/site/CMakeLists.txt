@@ -1,0 +1,2 @@
+lazaret_module(PUBLIC lazaret_server_access PRIVATE lazaret::lazaret lazaret_console lazaret_server_api)
+target_compile_options(lazaret_server_site PRIVATE -O1)
