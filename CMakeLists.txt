@@ -51,6 +51,7 @@ if(LAZARET_PROGRAM)
   # The program's modules.
   add_subdirectory(src/rocketmq/wire)
   add_subdirectory(src/rocketmq/net)
+  add_subdirectory(src/rocketmq/cluster)
   add_subdirectory(src/handlers)
   add_subdirectory(src/cases)
   add_subdirectory(src/watch)

@@ -905,6 +905,7 @@ components:
         topic: {type: string}
         cause: {type: string}
         partitions: {type: array, items: {type: integer}}
+        queues: {type: array, items: {type: string}, description: 'Their names, on RocketMQ.'}
         summary: {type: string}
         action: {type: string}
         status: {type: string, enum: [firing, resolved]}
@@ -1024,6 +1025,7 @@ components:
         group: {type: string}
         topic: {type: string}
         partition: {type: integer}
+        queue: {type: string, description: 'On RocketMQ, the name of the partition, such as `broker-a:2`. Otherwise empty.'}
         committed: {oneOf: [{$ref: '#/components/schemas/Offset'}, {type: 'null'}]}
         end: {oneOf: [{$ref: '#/components/schemas/Offset'}, {type: 'null'}]}
         lag: {type: [integer, 'null']}
@@ -1071,6 +1073,8 @@ components:
         state: {$ref: '#/components/schemas/State'}
         topic: {type: [string, 'null']}
         partition: {type: [integer, 'null']}
+        queue: {type: [string, 'null'], description: 'On RocketMQ, the name of the partition, such as `broker-a:2`.'}
+        message_id: {type: [string, 'null'], description: 'On RocketMQ, the id that its producer gave it.'}
         offset: {oneOf: [{$ref: '#/components/schemas/Offset'}, {type: 'null'}]}
         group: {type: [string, 'null']}
         key:
@@ -1268,6 +1272,7 @@ components:
         group: {type: string}
         topic: {type: string}
         partition: {type: integer}
+        queue: {type: string, description: 'On RocketMQ, the name of the partition, such as `broker-a:2`. Otherwise empty.'}
         committed: {$ref: '#/components/schemas/Offset', description: Before.}
         resume_at: {$ref: '#/components/schemas/Offset'}
         records: {type: integer, description: 0 if the commit is past it already.}

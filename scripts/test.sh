@@ -18,4 +18,4 @@ if $everything; then
   pytest -m slow # One at a time: each can fill the machine.
   ./dev sanitize tsan
 fi
-echo "Kafka is still running; ./dev kafka stop ends it."
+echo "The brokers are still running; ./dev kafka stop and ./dev rocketmq stop end them."

@@ -53,3 +53,10 @@ target_link_libraries(inbox_suite PRIVATE lazaret_inbox lazaret_sql PkgConfig::s
 target_compile_options(inbox_suite PRIVATE -O0)
 lazaret_warnings(inbox_suite)
 lazaret_unit_tests(client lazaret_kafka_client)
+
+# It needs a broker, so tests/e2e/rocketmq runs it, once for each kind.
+add_executable(cluster_suite cluster/cluster_suite.cpp)
+target_link_libraries(cluster_suite PRIVATE lazaret_kafka_client lazaret_rocketmq_cluster lazaret_runtime fmt::fmt GTest::gmock
+                                            GTest::gtest_main)
+target_compile_options(cluster_suite PRIVATE -O0)
+lazaret_warnings(cluster_suite)

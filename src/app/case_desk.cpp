@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "app/effective.hpp"
-#include "app/kafka_routing.hpp"
+#include "app/routing.hpp"
 #include "app/text.hpp"
 #include "format/words.hpp"
 #include "handlers/pipe_through.hpp"
@@ -115,7 +115,7 @@ Result<cases::Desk> open_desk(const Context& context, std::shared_ptr<broker::Cl
   desk.store_name = store_name(location);
   hand_over(desk, context);
   desk.cluster = std::move(cluster);
-  if (desk.cluster) desk.routing = kafka_routing(desk.cluster);
+  if (desk.cluster) desk.routing = routing_for(desk.cluster);
   return desk;
 }
 
@@ -126,7 +126,7 @@ Result<cases::Desk> open_desk(const Context& context) {
   if (!cluster && cluster.error().kind != Error::Kind::usage)
     cluster.error().message += "\nTo use the store as it is, add --offline.";
   LAZARET_ASSIGN(desk.cluster, std::move(cluster));
-  desk.routing = kafka_routing(desk.cluster);
+  desk.routing = routing_for(desk.cluster);
   return desk;
 }
 

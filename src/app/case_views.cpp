@@ -8,6 +8,7 @@
 #include "app/units.hpp"
 #include "format/bytes.hpp"
 #include "format/csv.hpp"
+#include "rocketmq/cluster/connect.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -50,7 +51,9 @@ CaseRow to_case_row(cases::Case head, const std::string& from) {
           .format = std::move(head.format),
           .from = from,
           .from_partition = head.source_partition,
-          .from_offset = head.source_offset};
+          .from_offset = head.source_offset,
+          .queue = unless(std::move(head.origin_queue), {}),
+          .message_id = unless(std::string(rocketmq::producers_id(head.origin_message_id)), {})};
 }
 
 Result<> show_value(const cases::Display& display, const cases::Blob& value, std::string& form,
@@ -120,9 +123,9 @@ Result<std::int64_t> export_csv(const cases::Desk& desk, const cases::Filter& fi
     if (!written) return;
     ++count;
     written = write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\r\n", text(row.id), name(row.state),
-                                text(row.topic), number(row.partition), number(row.offset), text(row.group),
-                                text(row.key), text(row.business_key), text(row.cause), format_time(row.last_failure),
-                                text(row.type), text(row.reason)));
+                                text(row.topic), row.queue ? text(row.queue) : number(row.partition),
+                                number(row.offset), text(row.group), text(row.key), text(row.business_key),
+                                text(row.cause), format_time(row.last_failure), text(row.type), text(row.reason)));
   }));
   return written.transform([&] { return count; });
 }

@@ -36,6 +36,8 @@ struct CaseRow {
   std::string from;
   std::int64_t from_partition = 0;
   std::int64_t from_offset = 0;
+  std::optional<std::string> queue;  ///< On RocketMQ, as is the id.
+  std::optional<std::string> message_id;
 };
 
 [[nodiscard]] Result<> list_cases(const cases::Desk& desk, const cases::Filter& filter, cases::Walk walk,

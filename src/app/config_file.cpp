@@ -50,13 +50,13 @@ class ConfigReader {
 
   Result<> read_section(std::string_view name, const toml::table& table) {
     const auto section = format::lower(name);
-    if (section == "kafka") return read_client_properties(table, "");
+    if (section == "kafka" || section == "rocketmq") return read_client_properties(table, "");
     if (const auto found = catalog_->find(section); found != catalog_->end())
       return read_options(table, {*found}, false);
-    std::vector<std::string_view> known{"kafka"};
+    std::vector<std::string_view> known{"kafka", "rocketmq"};
     for (const auto& [command, options] : *catalog_) known.push_back(command);
-    return fail(fmt::format("{} is neither [kafka] nor a command.{}", source_of(fmt::format("[{}]", name), table),
-                            format::suggestion(section, known)),
+    return fail(fmt::format("{} is neither [kafka], [rocketmq] nor a command.{}",
+                            source_of(fmt::format("[{}]", name), table), format::suggestion(section, known)),
                 Error::Kind::usage);
   }
 

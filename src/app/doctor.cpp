@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "app/routing.hpp"
 #include "app/units.hpp"
-#include "kafka/log/entry.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -13,12 +13,14 @@ Result<> observe_group(const Context& context, broker::Cluster& cluster, watch::
   LAZARET_ASSIGN(patient.readings,
                  watch_for(context, cluster, {.groups = {patient.group}, .topics = patient.topics}, window));
   for (const auto& each : patient.readings) {
+    if (watch::is_brokers_retry_topic(cluster, each.seen.where.topic)) continue;
     if (!std::ranges::contains(patient.topics, each.seen.where.topic)) patient.topics.push_back(each.seen.where.topic);
   }
   for (const auto& topic : patient.topics) {
-    const auto log = cluster.topic(kafka::retry_topic(topic, patient.group));
+    const auto log = cluster.topic(retry_topic_of(cluster, topic, patient.group));
     if (!log) continue;
     patient.retry_logs[topic] = log->name;
+    if (is_rocketmq(cluster)) continue;
     if (auto retries = retries_of(context, cluster, {patient.group, topic})) {
       patient.retries.push_back(*std::move(retries));
     } else {
@@ -51,6 +53,7 @@ Result<> observe_dead_letters(const Context& context, broker::Cluster& cluster, 
 Result<std::vector<watch::Finding>> examine(const Context& context, broker::Cluster& cluster, watch::Patient patient,
                                             Duration window) {
   patient.spell = format_duration;
+  patient.dialect = cluster.dialect();
   if (!patient.group.empty()) LAZARET_TRY(observe_group(context, cluster, patient, window));
   LAZARET_TRY(observe_dead_letters(context, cluster, patient));
   auto findings = patient.group.empty() ? std::vector<watch::Finding>{} : watch::triage(patient);

@@ -38,10 +38,12 @@ Result<Isolated> isolate(const Context& context, const std::shared_ptr<broker::C
                        .resume_at = done.resume_at,
                        .records = done.records,
                        .members = done.members,
-                       .executed = done.outcome == watch::Isolation::Outcome::freed};
+                       .executed = done.outcome == watch::Isolation::Outcome::freed,
+                       .queue = cluster->queue_name(request.where.partition)};
   if (done.records > 0) report.saved_to = keeper.uses_store() ? "the case store" : quarantine;
   for (const auto& record : done.shown) report.first_records.push_back(view_of(record, display));
-  return Isolated{.report = std::move(report), .outcome = done.outcome, .in_store = keeper.uses_store()};
+  return Isolated{
+      .report = std::move(report), .outcome = done.outcome, .in_store = keeper.uses_store(), .why_stop = done.why_stop};
 }
 
 }  // namespace lazaret::app

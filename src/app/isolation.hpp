@@ -18,12 +18,14 @@ struct IsolateReport {
   std::uint64_t members = 0;
   bool executed = false;
   std::vector<RecordView> first_records{};
+  std::string queue{};
 };
 
 struct Isolated {
   IsolateReport report;
   watch::Isolation::Outcome outcome;
-  bool in_store;  ///< The case store has the only copy.
+  bool in_store;         ///< The case store has the only copy.
+  std::string why_stop;  ///< As in `watch::Isolation`.
 };
 
 [[nodiscard]] Result<watch::IsolateRequest> isolate_request(const Context& context);

@@ -1,4 +1,4 @@
-#include "app/kafka_routing.hpp"
+#include "app/routing.hpp"
 
 #include <algorithm>
 
@@ -25,6 +25,12 @@ class KafkaRouting final : public cases::Routing {
     if (log) return log->name;
     if (log.error().kind == Error::Kind::not_found) return std::nullopt;
     return std::unexpected(log.error());
+  }
+
+  [[nodiscard]] std::optional<std::int32_t> group_partition(const broker::TopicInfo& topic,
+                                                            const cases::Case& head) const override {
+    if (!topic.has(head.origin_partition) || head.origin_offset < 0) return std::nullopt;
+    return static_cast<std::int32_t>(head.origin_partition);
   }
 
   [[nodiscard]] Message address(format::Envelope envelope, const std::string& ticket) const override {

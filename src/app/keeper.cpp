@@ -37,8 +37,7 @@ Result<> CaseKeeper::keep(std::vector<format::Envelope> envelopes) {
 /// A second copy would still be one case, so this looks only at the end of the topic, and only if it may.
 void CaseKeeper::note_earlier_copies(const format::Envelope& first) {
   constexpr std::int64_t kLookedBack = 10'000;
-  const broker::TopicPartition where{.topic = quarantine_->name,
-                                     .partition = first.origin.partition % quarantine_->partitions};
+  const broker::TopicPartition where{.topic = quarantine_->name, .partition = quarantine_->nth(first.origin.partition)};
   const auto ranges = cluster_->offsets({&where, 1});
   if (!ranges || !cluster_->topic_rights(where.topic).value_or(broker::Rights{}).read) return;
   const auto [begin, end] = ranges->front();

@@ -25,7 +25,8 @@ std::vector<LagRow> lag_rows(broker::Cluster& cluster, std::span<const watch::Re
                     .produced = each.produced.transform(rounded),
                     .client = seen.client,
                     .host = seen.host,
-                    .note = each.note});
+                    .note = each.note,
+                    .queue = seen.queue});
   }
   int reads_left = 20;
   for (const auto status : {watch::Diagnosis::stuck, watch::Diagnosis::stopped}) {

@@ -21,6 +21,7 @@ struct LagRow {
   std::string host{};
   std::optional<RecordView> record{};  ///< Of the first few stuck or stopped partitions.
   std::string note{};
+  std::string queue{};
 };
 
 [[nodiscard]] std::vector<LagRow> lag_rows(broker::Cluster& cluster, std::span<const watch::Reading> readings,

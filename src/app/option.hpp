@@ -8,15 +8,16 @@ namespace lazaret::app {
 
 enum class Type : std::uint8_t {
   text,
-  flag,      ///< Takes no value on the command line; `true` or `false` elsewhere.
-  choice,    ///< One of the words in `Option::value`, which separates them with `|`.
-  path,      ///< In a file, relative to that file. A URL is left alone.
-  integer,   ///< Zero or more.
-  count,     ///< One or more.
-  number,    ///< Above zero; may have a fraction.
-  duration,  ///< `250ms`, `1h30m`
-  size,      ///< `64MiB`
-  time,      ///< `2026-03-01T08:00Z`, a date, or a duration before now.
+  flag,       ///< Takes no value on the command line; `true` or `false` elsewhere.
+  choice,     ///< One of the words in `Option::value`, which separates them with `|`.
+  path,       ///< In a file, relative to that file. A URL is left alone.
+  integer,    ///< Zero or more.
+  count,      ///< One or more.
+  partition,  ///< A number, or a RocketMQ queue: `broker-a:2`. Read it as an integer.
+  number,     ///< Above zero; may have a fraction.
+  duration,   ///< `250ms`, `1h30m`
+  size,       ///< `64MiB`
+  time,       ///< `2026-03-01T08:00Z`, a date, or a duration before now.
 };
 
 enum class Repeat : std::uint8_t {

@@ -9,6 +9,7 @@
 #include "app/units.hpp"
 #include "core/try.hpp"
 #include "format/words.hpp"
+#include "rocketmq/cluster/connect.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -26,6 +27,8 @@ std::string expectation(const Option& option, std::string_view value) {
       return unless(std::ranges::contains(format::split(option.value, '|'), value),
                     fmt::format("one of {}", option.value));
     case Type::integer: return unless(parse_integer(value) >= 0, "a whole number, 0 or more");
+    case Type::partition:
+      return unless(parse_integer(value) >= 0, "a whole number, 0 or more, or a RocketMQ queue such as broker-a:2");
     case Type::count: return unless(parse_integer(value) >= 1, "a whole number, 1 or more");
     case Type::number: return unless(parse_number(value) > 0, "a number above 0");
     case Type::duration:
@@ -46,6 +49,9 @@ std::vector<std::string> normalise_values(const Option& option, const std::vecto
       for (const auto piece : format::split(value, ',')) values.emplace_back(piece);
     } else if (option.type == Type::text || option.type == Type::path) {
       values.push_back(value);
+    } else if (const auto queue = rocketmq::parse_queue_name(format::trim(value));
+               queue && option.type == Type::partition) {
+      values.push_back(std::to_string(*queue));
     } else {
       values.emplace_back(format::trim(value));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/quarantine_target.hpp"
+#include "app/routing.hpp"
 #include "app/units.hpp"
 #include "core/try.hpp"
 
@@ -72,6 +73,12 @@ format::Envelope skip_notice(const Skip& skip, const std::string& topic_id) {
 }  // namespace
 
 Result<Skip> skip_unreadable(const Context& context, broker::Cluster& cluster, const SkipRequest& request) {
+  if (is_rocketmq(cluster)) {
+    return fail(
+        "RocketMQ has no batches that cannot be read. A damaged message can be saved as it is stored: use `lazaret "
+        "isolate`",
+        Error::Kind::usage);
+  }
   const auto& [group, source, pattern] = request;
   Skip skip{.group = group, .topic = source.topic, .partition = source.partition};
   LAZARET_ASSIGN(const auto topic, cluster.topic(source.topic));

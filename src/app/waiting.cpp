@@ -7,6 +7,7 @@
 
 #include "app/quarantine_target.hpp"
 #include "app/retry_log_reader.hpp"
+#include "app/routing.hpp"
 #include "app/units.hpp"
 #include "core/try.hpp"
 
@@ -171,6 +172,13 @@ Result<WaitingSummary> waiting(const Context& context, broker::Cluster& cluster,
                                const std::function<void(const WaitingRecord&)>& each) {
   if (context.execute && request.action == WaitingAction::list) {
     return fail("--execute needs --retry-now or --quarantine-now", Error::Kind::usage);
+  }
+  if (is_rocketmq(cluster)) {
+    return fail(
+        "RocketMQ keeps waiting messages in its timers, and has no way to list them or hurry them. Each comes back "
+        "when it is due; "
+        "the consumer's /metrics counts the retries, and `lazaret lag` shows a FIFO queue that waits",
+        Error::Kind::usage);
   }
   return WaitingPass(context, cluster, request, each).run();
 }

@@ -6,10 +6,12 @@
 #include <ranges>
 
 #include "app/case_desk.hpp"
+#include "app/routing.hpp"
 #include "app/waiting.hpp"
 #include "format/fingerprint.hpp"
 #include "kafka/log/entry.hpp"
 #include "kafka/log/marks.hpp"
+#include "rocketmq/wire/names.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -25,14 +27,19 @@ Result<WaitingSummary> list_waiting(Context context, broker::Cluster& cluster, c
 }  // namespace
 
 watch::Halt halt_of(std::string_view metadata) {
-  const std::string halt = kafka::marks_from(metadata).value_or(kafka::Marks{}).halt;
+  constexpr std::string_view kRocketMqHalt = "halt ";
+  const std::string halt = metadata.starts_with(kRocketMqHalt)
+                               ? std::string(metadata.substr(kRocketMqHalt.size()))
+                               : kafka::marks_from(metadata).value_or(kafka::Marks{}).halt;
   if (halt == "outage") return watch::Halt::outage;
   if (halt == "paused") return watch::Halt::paused;
   return halt == "blocked" ? watch::Halt::blocked : watch::Halt::none;
 }
 
 watch::QuarantineOf quarantine_of(const Settings& settings) {
-  return [pattern = settings.text("quarantine-topic")](const watch::Subscription& each) {
+  return [pattern = settings.text("quarantine-topic"),
+          rocketmq = settings.has("namesrv")](const watch::Subscription& each) {
+    if (rocketmq) return rocketmq::quarantine_topic(pattern, each.second, each.first);
     return kafka::quarantine_topic(pattern, each.second, each.first);
   };
 }
@@ -63,6 +70,11 @@ Result<std::vector<std::string>> collect_for(const Context& context, const cases
 Result<watch::Waits> waits_of(const Context& context, broker::Cluster& cluster, const watch::Subscription& subscription,
                               const watch::Stretch& stretch) {
   watch::Waits waits;
+  if (is_rocketmq(cluster)) {
+    context.log(LogLevel::info,
+                "RocketMQ moves the offset past a message that waits for a retry, and does not list those.");
+    return waits;
+  }
   const auto log = cluster.topic(kafka::retry_topic(subscription.second, subscription.first));
   if (!log && log.error().kind == Error::Kind::failed) return std::unexpected(log.error());
   if (!log) {

@@ -8,33 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "broker/dialect.hpp"
+#include "broker/topic.hpp"
 #include "lazaret/error.hpp"
 #include "lazaret/record.hpp"
 
 // The port through which everything but the consumer's loop sees a broker. Every call blocks, for a bounded time.
 
 namespace lazaret::broker {
-
-struct TopicPartition {
-  std::string topic;
-  std::int32_t partition = 0;
-
-  auto operator<=>(const TopicPartition&) const = default;
-};
-
-struct TopicInfo {
-  std::string name;
-  std::string id;  ///< Changes when the topic is deleted and created again. Letters, digits, `-` and `_`.
-  std::int32_t partitions = 0;
-  std::int32_t replicas = 0;
-};
-
-[[nodiscard]] inline std::vector<TopicPartition> partitions_of(const TopicInfo& topic) {
-  std::vector<TopicPartition> all;
-  all.reserve(topic.partitions);
-  for (std::int32_t i = 0; i < topic.partitions; ++i) all.push_back({.topic = topic.name, .partition = i});
-  return all;
-}
 
 /// A topic's settings that decide whether it keeps what we write. An absent one takes the broker's default.
 struct TopicSettings {
@@ -52,6 +33,10 @@ struct TopicSpec {
   std::int32_t partitions = 1;
   std::int32_t replicas = 1;
   TopicSettings settings{};
+
+  /// For RocketMQ, which has no settings of a topic's own: one queue is created on each broker of this topic.
+  /// If it is empty, `partitions` queues are created on every broker.
+  std::string beside{};
 };
 
 struct OffsetRange {
@@ -61,13 +46,14 @@ struct OffsetRange {
 
 struct Commit {
   std::int64_t offset = 0;
-  std::string metadata{};
+  std::string metadata{};  ///< On RocketMQ it stays through the commits of the group's own members.
 };
 
 struct StoredRecord {
   std::int64_t offset = 0;
   Time timestamp{};
   Message message{};
+  std::string id{};  ///< As `format::Origin::message_id`.
 };
 
 struct Outgoing {
@@ -85,6 +71,7 @@ struct GroupInfo {
   std::string name;
   std::string state;  ///< In the broker's own words, such as `Stable` or `Empty`.
   std::vector<GroupMember> members{};
+  std::vector<std::string> topics{};  ///< What the members share out, where the broker does not know who holds what.
 };
 
 /// What a partition holds.
@@ -104,6 +91,15 @@ struct Rights {
   bool write = true;
 };
 
+/// Something in a broker's own set-up that can lose records, or hinder their rescue.
+struct Weakness {
+  std::string check;
+  bool severe = false;
+  std::string subject;
+  std::string finding;
+  std::string fix;
+};
+
 /// Any number of threads may use one at once, and a callback may call it again.
 class Cluster {
  public:
@@ -111,6 +107,11 @@ class Cluster {
 
   /// The same through every address of the cluster, and different for every cluster.
   [[nodiscard]] virtual std::string id() const = 0;
+
+  [[nodiscard]] virtual const Dialect& dialect() const = 0;
+
+  /// What the broker's users call a partition, such as `broker-a:2`. Empty where they use its number.
+  [[nodiscard]] virtual std::string queue_name(std::int64_t /*partition*/) const { return {}; }
 
   /// Fails with `not_found` for a missing topic, and with `denied` and the name of the right for a hidden one.
   virtual Result<TopicInfo> topic(const std::string& name) = 0;
@@ -150,8 +151,28 @@ class Cluster {
   virtual Result<Rights> topic_rights(const std::string& topic) = 0;
   virtual Result<Rights> group_rights(const std::string& group) = 0;
 
-  /// Commits on behalf of a group that has no members.
+  /// Commits on behalf of a group that has no members, and need not exist yet.
   virtual Result<> move_offsets(const std::string& group, const std::map<TopicPartition, Commit>& commits) = 0;
+
+  /// Whether `redirect` works there. If not, the error says why a group's members must stop for its commit to move.
+  virtual Result<> can_redirect(const TopicPartition& where) = 0;
+
+  /// Moves one commit under running members, and no other. They follow when they next fetch.
+  virtual Result<> redirect(const std::string& /*group*/, const TopicPartition& where, const Commit& /*commit*/) {
+    return can_redirect(where);
+  }
+
+  /// Whether a member has followed a redirection to `offset`, where the commit must still be.
+  virtual Result<bool> has_followed(const std::string& /*group*/, const TopicPartition& /*where*/,
+                                    std::int64_t /*offset*/) {
+    return true;
+  }
+
+  /// `group` may be empty.
+  virtual Result<std::vector<Weakness>> weaknesses(const std::string& /*group*/,
+                                                   std::span<const std::string> /*topics*/) {
+    return {};
+  }
 
   /// Gives the records of a range to `each`, in order, until it returns false. Commits nothing.
   /// Stops at the partition's end. Fails with `not_found` if the range begins outside what the partition holds.

@@ -14,7 +14,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kArchiveVersion = 1;
+constexpr int kArchiveVersion = 2;
+
+/// What version 2 added. A case that has neither is written as version 1, which older builds read.
+bool is_newer(std::string_view column) { return column == "origin_message_id" || column == "origin_queue"; }
 
 /// Columns that mean nothing outside their store, or that follow from others.
 bool is_local(std::string_view column) {
@@ -49,6 +52,8 @@ Json row_to_json(const Row& row) {
       json[column] = format::epoch_ms(member);
     } else if constexpr (std::same_as<Member, Blob>) {
       json[column] = bytes_to_json(member);
+    } else if constexpr (std::same_as<Member, std::string>) {
+      if (!member.empty() || !is_newer(column)) json[column] = member;
     } else {
       json[column] = member;
     }
@@ -79,6 +84,7 @@ Row row_from_json(const Json& json) {
   Row row;
   boost::pfr::for_each_field_with_name(row, [&](std::string_view column, auto& member) {
     if (is_local(column) || (std::same_as<Row, Source> && column == "id")) return;
+    if (is_newer(column) && !json.contains(column)) return;
     try {
       read_member(json.at(column), member);
     } catch (const std::exception& error) {
@@ -123,8 +129,9 @@ Dossier dossier_from_json(const Json& json) {
 }  // namespace
 
 std::string to_archive_line(const Dossier& dossier) {
-  Json json{{"lazaret_export", kArchiveVersion}};
-  json.update(row_to_json(dossier.item.head));
+  const Case& head = dossier.item.head;
+  Json json{{"lazaret_export", head.origin_message_id.empty() && head.origin_queue.empty() ? 1 : kArchiveVersion}};
+  json.update(row_to_json(head));
   json["value"] = bytes_to_json(dossier.item.body.value);
   json["headers"] = Json::array();
   for (const Header& header : unpack_headers(dossier.item.body.headers)) {
@@ -147,8 +154,8 @@ Result<Dossier> from_archive_line(std::string_view line) {
   try {
     const Json json = Json::parse(line);
     if (!json.contains("lazaret_export")) return fail("`lazaret export` did not write it");
-    if (json["lazaret_export"] != kArchiveVersion) {
-      return fail(fmt::format("it has version {}, and this build reads version {}; upgrade Lazaret",
+    if (json["lazaret_export"] != 1 && json["lazaret_export"] != kArchiveVersion) {
+      return fail(fmt::format("it has version {}, and this build reads up to version {}; upgrade Lazaret",
                               json["lazaret_export"].dump(), kArchiveVersion));
     }
     Dossier dossier = dossier_from_json(json);

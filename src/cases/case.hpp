@@ -76,8 +76,10 @@ struct Case {
   std::string person{};
   std::string producer{};
   std::string version{};
-  std::int64_t revision = 0;  ///< 0 is the original.
-  std::string plan{};         ///< The latest that took it.
+  std::int64_t revision = 0;        ///< 0 is the original.
+  std::string plan{};               ///< The latest that took it.
+  std::string origin_message_id{};  ///< Empty on Kafka, as is the next.
+  std::string origin_queue{};       ///< What people call `origin_partition`.
 };
 
 struct Body {

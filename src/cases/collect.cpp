@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 #include <set>
 
 #include "cases/direct.hpp"
@@ -28,13 +29,13 @@ class Collector {
 
   Result<Collected> run(const broker::TopicInfo& topic) {
     const auto partitions = broker::partitions_of(topic);
+    if (topic.id.empty()) LAZARET_TRY(forget_predecessor(partitions));
     LAZARET_ASSIGN(const auto ranges, unread(partitions));
     std::uint64_t total = 0;
     for (const auto& range : ranges) total += range.end - range.begin;
     std::uint64_t done = 0;
     const auto label = "collecting " + topic.name;
-    for (const auto& partition : partitions) {
-      const auto& range = ranges[partition.partition];
+    for (const auto& [partition, range] : std::views::zip(partitions, ranges)) {
       if (range.begin == range.end) continue;
       Result<> stored;
       LAZARET_TRY(desk_.cluster->read(partition, range, [&](broker::StoredRecord&& record) {
@@ -58,13 +59,27 @@ class Collector {
   }
 
  private:
+  /// Where topics have no ids, one that was deleted and created again shows by having lost the collector's commits.
+  /// Reading a partition again costs only time.
+  Result<> forget_predecessor(std::span<const broker::TopicPartition> partitions) {
+    const auto commits = desk_.cluster->committed(kCollectorGroup, partitions);
+    if (!commits || !source_.owner.empty()) return {};
+    for (const auto& [where, commit] : std::views::zip(partitions, *commits)) {
+      if (commit && !commit->metadata.empty()) continue;
+      LAZARET_TRY(
+          desk_.db().run("DELETE FROM positions WHERE source = $1 AND part = $2", {source_.id, where.partition}));
+    }
+    return {};
+  }
+
   Result<std::vector<broker::OffsetRange>> unread(std::span<const broker::TopicPartition> partitions) {
     // Read before the ends are, so that another collector cannot have passed them.
     std::map<std::int64_t, std::int64_t> positions;
     LAZARET_TRY(desk_.db().run("SELECT part, next_offset FROM positions WHERE source = $1", {source_.id},
                                [&](const sql::Row& row) { positions[row.integer(0)] = row.integer(1); }));
     LAZARET_ASSIGN(auto ranges, desk_.cluster->offsets(partitions));
-    for (std::int32_t partition = 0; auto& range : ranges) {
+    for (auto [where, range] : std::views::zip(partitions, ranges)) {
+      const std::int32_t partition = where.partition;
       const auto known = positions.find(partition);
       if (known != positions.end() && known->second > range.end) {
         // The log was cut back, so offsets that we have read may hold other records now.
@@ -74,7 +89,6 @@ class Collector {
         range.begin = std::max(range.begin, known->second);
       }
       if (known == positions.end() || known->second != range.begin) opener_.reach(partition, range.begin);
-      ++partition;
     }
     if (result_.expired == 0) return ranges;
     const auto loss =

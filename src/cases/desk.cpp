@@ -32,7 +32,8 @@ Result<Desk> open_store(const std::string& location) {
 
 Result<> need_cluster(const Desk& desk, std::string_view what_for) {
   if (desk.cluster) return {};
-  return fail(fmt::format("{} needs the brokers: give -b HOST:PORT", what_for), Error::Kind::usage);
+  return fail(fmt::format("{} needs the brokers: give -b HOST:PORT, or --namesrv HOST:PORT", what_for),
+              Error::Kind::usage);
 }
 
 Result<std::vector<Source>> all_sources(const Desk& desk) {

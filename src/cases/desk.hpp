@@ -23,14 +23,18 @@ class Routing {
 
   virtual ~Routing() = default;
 
-  /// The topic that reaches this group alone, if the group runs Lazaret. Its partitions are those of `topic`.
+  /// The topic that reaches this group alone, if the group runs Lazaret.
   virtual Result<std::optional<std::string>> group_topic(const broker::TopicInfo& topic, const std::string& group) = 0;
+
+  /// Where in that topic a case goes. Nothing if it has no place there.
+  [[nodiscard]] virtual std::optional<std::int32_t> group_partition(const broker::TopicInfo& topic,
+                                                                    const Case& head) const = 0;
 
   /// A record for that topic. The consumer's receipt, in the same partition, will bear the ticket.
   [[nodiscard]] virtual Message address(format::Envelope envelope, const std::string& ticket) const = 0;
   [[nodiscard]] virtual std::optional<Receipt> receipt(Message stored) const = 0;
 
-  /// Where the broker's Java client would put a key.
+  /// Where the broker's Java client would put a key, counting through the partitions from 0.
   [[nodiscard]] virtual std::int32_t partition_for(std::string_view key, std::int32_t partitions) const = 0;
 };
 

@@ -13,4 +13,9 @@ namespace lazaret::cases {
                                                  std::vector<format::Envelope> envelopes,
                                                  const std::string& business_key);
 
+/// Makes cases of what a consumer has written to a quarantine topic, as collecting that topic would. Doing both, or
+/// this twice, gives each case once. The desk needs its cluster.
+[[nodiscard]] Result<> file_quarantined(const Desk& desk, const std::string& topic,
+                                        std::vector<format::Envelope> envelopes);
+
 }  // namespace lazaret::cases

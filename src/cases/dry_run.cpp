@@ -23,12 +23,15 @@ Result<std::vector<std::string>> groups_reading(const Desk& desk, const broker::
     const auto holds = [&](const broker::GroupMember& member) {
       return std::ranges::contains(member.assignment, topic.name, &broker::TopicPartition::topic);
     };
-    if (std::ranges::any_of(group.members, holds)) readers.push_back(group.name);
+    if (std::ranges::any_of(group.members, holds) || std::ranges::contains(group.topics, topic.name))
+      readers.push_back(group.name);
   }
-  for (const auto& group : names) {
+  LAZARET_ASSIGN(auto all, desk.cluster->all_commits(names));
+  for (auto [group, result] : std::views::zip(names, all)) {
     if (group == kCollectorGroup || std::ranges::contains(readers, group)) continue;
-    LAZARET_ASSIGN(const auto commits, desk.cluster->committed(group, broker::partitions_of(topic)));
-    if (std::ranges::any_of(commits, [](const auto& commit) { return commit.has_value(); })) readers.push_back(group);
+    LAZARET_ASSIGN(const auto commits, result);
+    if (std::ranges::contains(commits | std::views::keys, topic.name, &broker::TopicPartition::topic))
+      readers.push_back(group);
   }
   std::ranges::sort(readers);
   return readers;
@@ -116,9 +119,10 @@ class Rehearsal {
     if (head.first_failure < oldest_) ++old_;
     KeyTally& tally = keys_[head.record_key ? head.key_hash : 0];
     tally = {.cases = tally.cases + 1, .example = head.seq};
-    if (head.origin_partition < 0 || head.origin_partition >= leg.topic.partitions) {
+    if (leg.route.group_only != 0 ? !desk_.routing->group_partition(leg.topic, head)
+                                  : !leg.topic.has(head.origin_partition)) {
       ++leg.homeless;
-    } else if (head.record_key &&
+    } else if (head.record_key && leg.topic.queues.empty() &&  // RocketMQ producers each place keys their own way.
                desk_.routing->partition_for(*head.record_key, leg.topic.partitions) != head.origin_partition) {
       ++leg.misplaced;
     }

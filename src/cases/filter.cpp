@@ -61,7 +61,7 @@ class ConditionBuilder {
     const std::size_t all = sources.size();
     for (const auto& topic : filter.sources) {
       if (std::ranges::contains(sources, topic, &Source::topic)) continue;
-      return fail(fmt::format("the store has never collected {}; give -b HOST:PORT to do that", topic),
+      return fail(fmt::format("the store has never collected {}; give -b or --namesrv to do that", topic),
                   Error::Kind::not_found);
     }
     std::erase_if(sources, [&](const Source& source) {

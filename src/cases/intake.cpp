@@ -72,7 +72,10 @@ class Filing {
 
   /// Inserts those whose ids are free, and returns the others.
   Result<std::vector<Letter*>> insert(std::vector<Letter*> letters) {
-    for (Letter* letter : letters) letter->head.seq = letter->body.case_seq = ++last_seq_;
+    for (Letter* letter : letters) {
+      letter->head.seq = letter->body.case_seq = ++last_seq_;
+      letter->head.origin_queue = desk_.cluster->queue_name(letter->head.origin_partition);
+    }
     LAZARET_ASSIGN(const auto inserted, desk_.db().run_many(sql::insert_into<Case>("cases") + " ON CONFLICT DO NOTHING",
                                                             letters.size(), [&](std::size_t i, sql::Params& params) {
                                                               sql::append_params(letters[i]->head, params);

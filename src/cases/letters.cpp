@@ -21,7 +21,8 @@ std::string stored_text(std::string text) {
 /// The dead-letter topic stands in for a group, and the letter's own place for an origin, that its writer left out.
 std::string id_for(const format::Envelope& envelope, const format::Origin& place) {
   const format::Origin& origin = envelope.origin;
-  const bool located = !origin.topic.empty() && origin.partition >= 0 && origin.offset >= 0;
+  const bool located =
+      !origin.topic.empty() && (!origin.message_id.empty() || (origin.partition >= 0 && origin.offset >= 0));
   return format::case_id(envelope.group.empty() ? "@" + place.topic : envelope.group, located ? origin : place);
 }
 
@@ -96,7 +97,8 @@ void LetterOpener::add(std::int32_t partition, std::int64_t offset, format::Dead
       .last_failure = when(envelope.history.last_failure),
       .decoder = stored_text(std::move(envelope.decoder)),
       .why = stored_text(std::move(envelope.why)),
-      .person = stored_text(std::move(envelope.person))});
+      .person = stored_text(std::move(envelope.person)),
+      .origin_message_id = stored_text(std::move(envelope.origin.message_id))});
   added.head.cause = causes_.cause_of(added.head);
   labeller_.label(added.head, envelope.message);
   read_redrive_headers(envelope.message.headers, added);

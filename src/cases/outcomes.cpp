@@ -46,14 +46,18 @@ Result<> read_partition_receipts(const Desk& desk, const ReceiptPosition& positi
   });
 }
 
-Result<> read_topic_receipts(const Desk& desk, std::span<const ReceiptPosition> positions) {
+Result<> read_topic_receipts(const Desk& desk, std::span<const ReceiptPosition> all) {
+  const auto topic = desk.cluster->topic(all.front().topic);
+  if (!topic && topic.error().kind == Error::Kind::not_found) return {};
+  if (!topic) return std::unexpected(topic.error());
+  std::vector<ReceiptPosition> positions;
+  std::ranges::copy_if(all, std::back_inserter(positions),
+                       [&](const auto& position) { return topic->has(position.part); });
   std::vector<broker::TopicPartition> partitions;
   for (const auto& position : positions) partitions.push_back({position.topic, position.part});
-  const auto ranges = desk.cluster->offsets(partitions);
-  if (!ranges && ranges.error().kind == Error::Kind::not_found) return {};
-  if (!ranges) return std::unexpected(ranges.error());
+  LAZARET_ASSIGN(const auto ranges, desk.cluster->offsets(partitions));
   for (std::size_t i = 0; i < positions.size(); ++i)
-    LAZARET_TRY(read_partition_receipts(desk, positions[i], (*ranges)[i]));
+    LAZARET_TRY(read_partition_receipts(desk, positions[i], ranges[i]));
   return {};
 }
 
@@ -85,8 +89,9 @@ Result<> mark_failed(const Desk& desk, const std::string& plan, std::span<const 
 Result<> expect_receipts(const Desk& desk, const std::string& plan, const broker::TopicInfo& topic) {
   LAZARET_ASSIGN(const auto ranges, desk.cluster->offsets(broker::partitions_of(topic)));
   return desk.db().exclusively([&]() -> Result<> {
-    for (std::int32_t part = 0; part < topic.partitions; ++part) {
-      const ReceiptPosition position{.plan = plan, .topic = topic.name, .part = part, .next_offset = ranges[part].end};
+    for (std::int32_t i = 0; i < topic.partitions; ++i) {
+      const ReceiptPosition position{
+          .plan = plan, .topic = topic.name, .part = topic.nth(i), .next_offset = ranges[i].end};
       LAZARET_TRY(sql::insert(desk.db(), "receipt_positions", position, " ON CONFLICT DO NOTHING"));
     }
     return {};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cases/direct.hpp"
 #include "format/bytes.hpp"
 
@@ -11,12 +13,13 @@ namespace {
 constexpr std::string_view kOwnerMark = "lzc1 ";
 constexpr std::size_t kLongestOwnerName = 300;
 
-/// Partition 0 speaks for the topic, since one partition's commit is atomic.
-Result<std::string> other_owner(const Desk& desk, const Source& source) {
-  const broker::TopicPartition first{.topic = source.topic, .partition = 0};
-  LAZARET_ASSIGN(const auto commits, desk.cluster->committed(kCollectorGroup, {&first, 1}));
-  if (!commits.front() || !commits.front()->metadata.starts_with(kOwnerMark)) return "";
-  std::string owner = commits.front()->metadata.substr(kOwnerMark.size());
+/// The first partition that has a mark speaks for the topic, since one partition's commit is atomic.
+Result<std::string> other_owner(const Desk& desk, const broker::TopicInfo& topic) {
+  LAZARET_ASSIGN(const auto commits, desk.cluster->committed(kCollectorGroup, broker::partitions_of(topic)));
+  const auto marked = std::ranges::find_if(
+      commits, [](const auto& commit) { return commit && commit->metadata.starts_with(kOwnerMark); });
+  if (marked == commits.end()) return "";
+  std::string owner = marked->value_or(broker::Commit{}).metadata.substr(kOwnerMark.size());
   if (owner.starts_with(desk.store_id)) return "";
   owner.erase(0, owner.find(' ') + 1);
   format::make_text(owner);
@@ -24,11 +27,11 @@ Result<std::string> other_owner(const Desk& desk, const Source& source) {
 }
 
 /// The commit stays below a split record until all of its parts are in.
-Result<> commit_positions(const Desk& desk, const Source& source) {
+Result<> commit_positions(const Desk& desk, const Source& source, const broker::TopicInfo& topic) {
   std::string name = desk.store_name.substr(0, kLongestOwnerName);
   format::make_text(name);
   const auto metadata = fmt::format("{}{} {}", kOwnerMark, desk.store_id, name);
-  std::map<broker::TopicPartition, broker::Commit> commits{{{source.topic, 0}, {.metadata = metadata}}};
+  std::map<broker::TopicPartition, broker::Commit> commits{{{source.topic, topic.nth(0)}, {.metadata = metadata}}};
   LAZARET_TRY(
       desk.db().run("SELECT part, coalesce((SELECT min(source_offset) FROM parts WHERE source = $1 AND "
                     "source_partition = p.part AND NOT "
@@ -37,16 +40,18 @@ Result<> commit_positions(const Desk& desk, const Source& source) {
                       commits[{source.topic, static_cast<std::int32_t>(row.integer(0))}] = {.offset = row.integer(1),
                                                                                             .metadata = metadata};
                     }));
+  std::erase_if(commits, [&](const auto& each) { return !topic.has(each.first.partition); });
   return desk.cluster->move_offsets(kCollectorGroup, commits);
 }
 
 }  // namespace
 
 Result<std::string> assert_ownership(const Desk& desk, const Source& source, bool even_from_another) {
-  LAZARET_ASSIGN(auto owner, other_owner(desk, source));
+  LAZARET_ASSIGN(const auto topic, desk.cluster->topic(source.topic));
+  LAZARET_ASSIGN(auto owner, other_owner(desk, topic));
   if (owner.empty() || even_from_another) {
-    LAZARET_TRY(commit_positions(desk, source));
-    LAZARET_ASSIGN(owner, other_owner(desk, source));  // Another store may have claimed it at the same moment.
+    LAZARET_TRY(commit_positions(desk, source, topic));
+    LAZARET_ASSIGN(owner, other_owner(desk, topic));  // Another store may have claimed it at the same moment.
   }
   if (owner != source.owner)
     LAZARET_TRY(desk.db().run("UPDATE sources SET owner = $1 WHERE id = $2", {owner, source.id}));
@@ -58,8 +63,9 @@ Result<> need_ownership(const Desk& desk, std::int64_t source_id) {
   const Source& source = found.front();
   std::string owner = source.owner;
   if (desk.cluster && desk.cluster->id() != source.cluster) {
-    return fail(fmt::format("the cases of {} came from cluster {}, and these brokers are cluster {}; check -b",
-                            source.topic, source.cluster, desk.cluster->id()));
+    return fail(
+        fmt::format("the cases of {} came from cluster {}, and these brokers are cluster {}; check their address",
+                    source.topic, source.cluster, desk.cluster->id()));
   }
   if (desk.cluster && !is_direct(source.topic)) {
     // A topic that is gone has no owner, and its cases live on.
@@ -98,7 +104,8 @@ Result<TakeOver> take_over(const Desk& desk, const std::string& topic) {
                                                        {desk.cluster->id(), topic}));
   if (found.empty()) return fail(fmt::format("the store has never collected {}", topic), Error::Kind::not_found);
   TakeOver result{.topic = topic, .owner = desk.store_name, .executed = desk.execute};
-  LAZARET_ASSIGN(result.previous_owner, other_owner(desk, found.front()));
+  LAZARET_ASSIGN(const auto info, desk.cluster->topic(topic));
+  LAZARET_ASSIGN(result.previous_owner, other_owner(desk, info));
   if (!desk.execute || result.previous_owner.empty()) return result;
   LAZARET_TRY(record_intent(desk, "take-over", 0, fmt::format("{} from {}", topic, result.previous_owner)));
   LAZARET_ASSIGN(const auto owner, assert_ownership(desk, found.front(), true));

@@ -74,6 +74,10 @@ CREATE TABLE jobs (
   id TEXT PRIMARY KEY, person TEXT NOT NULL, body TEXT NOT NULL, ended BIGINT NOT NULL, cancelled BIGINT NOT NULL,
   changed_at BIGINT NOT NULL);
 CREATE INDEX audit_by_time ON audit (made_at, seq);
+)",
+                                                               R"(
+ALTER TABLE cases ADD COLUMN origin_message_id TEXT NOT NULL DEFAULT '';
+ALTER TABLE cases ADD COLUMN origin_queue TEXT NOT NULL DEFAULT '';
 )"});
 
 constexpr std::string_view kSqliteAppendOnly = R"(

@@ -119,22 +119,26 @@ Result<broker::Outgoing> Sender::address(const FullCase& item) {
   broker::Outgoing record{.to = {topic.name, static_cast<std::int32_t>(head.origin_partition)},
                           .message = item.message()};
   mark_as_redriven(record.message, item, desk_, plan_.id, group_only ? head.origin_topic : topic.name);
-  const bool has_partition = head.origin_partition >= 0 && head.origin_partition < topic.partitions;
+
   if (!group_only) {
-    if (!has_partition || topic.name != head.origin_topic) {
-      record.to.partition = desk_.routing->partition_for(head.record_key.value_or(head.id), topic.partitions);
+    if (!topic.has(head.origin_partition) || topic.name != head.origin_topic) {
+      record.to.partition =
+          topic.nth(desk_.routing->partition_for(head.record_key.value_or(head.id), topic.partitions));
     }
     foreign_[route.consumer_group].insert(record.to);
     return record;
   }
-  if (!has_partition || head.origin_offset < 0) {
+  const auto partition = desk_.routing->group_partition(topic, head);
+  if (!partition) {
     return fail(fmt::format("case {} has no place in {}; redrive it with --to-origin", head.id, topic.name));
   }
   const format::Origin origin{.topic = head.origin_topic,
                               .partition = record.to.partition,
                               .offset = head.origin_offset,
                               .timestamp = head.origin_time,
-                              .topic_id = head.origin_topic_id};
+                              .topic_id = head.origin_topic_id,
+                              .message_id = head.origin_message_id};
+  record.to.partition = *partition;
   record.message = desk_.routing->address(
       {.message = std::move(record.message), .origin = origin, .group = head.consumer_group, .written_at = present()},
       ticket_for(plan_.id, head.seq));

@@ -40,7 +40,7 @@ std::string cases_in_words(std::int64_t count) { return fmt::format("{} case{}",
 Result<> explain_nothing(const cases::Desk& desk, Output& out) {
   LAZARET_ASSIGN(const auto sources, cases::all_sources(desk));
   if (sources.empty()) {
-    out.note("The store knows no dead-letter topic yet. Name one: -b HOST:PORT --from TOPIC");
+    out.note("The store knows no dead-letter topic yet. Name one: --from TOPIC, with -b or --namesrv");
   } else if (desk.cluster && !std::ranges::contains(sources, desk.cluster->id(), &cases::Source::cluster)) {
     out.note(
         "The store has only other clusters' cases, which --offline shows. Name a topic of this one with --from TOPIC.");

@@ -40,6 +40,7 @@ std::string_view value_name(const app::Option& option) {
     case Type::integer:
     case Type::count:
     case Type::number: return "N";
+    case Type::partition: return "N|BROKER:N";
     case Type::duration: return "DURATION";
     case Type::size: return "SIZE";
     case Type::time: return "TIME";

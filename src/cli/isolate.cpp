@@ -11,8 +11,8 @@ namespace {
 
 using Outcome = watch::Isolation::Outcome;
 
-void conclude_isolation(const app::Context& context, const app::IsolateReport& report, Outcome outcome, bool in_store,
-                        Output& out) {
+void conclude_isolation(const app::Context& context, const app::Isolated& done, Output& out) {
+  const app::IsolateReport& report = done.report;
   const auto through = [&](std::int64_t offset) {
     std::vector<std::string> words{"isolate",
                                    "--group",
@@ -20,7 +20,7 @@ void conclude_isolation(const app::Context& context, const app::IsolateReport& r
                                    "--topic",
                                    report.topic,
                                    "--partition",
-                                   std::to_string(report.partition),
+                                   broker::spelled(report.partition, report.queue),
                                    "--through",
                                    std::to_string(offset)};
     for (const std::string option : {"quarantine-topic", "save-to", "business-key"}) {
@@ -29,23 +29,24 @@ void conclude_isolation(const app::Context& context, const app::IsolateReport& r
     }
     return words;
   };
-  if (outcome == Outcome::already_done) {
+  if (done.outcome == Outcome::already_done) {
     out.note(fmt::format("Nothing to do: the commit is already past it, at {}.", report.committed));
     return out.hint("If the next record is in the way too", through(report.committed));
   }
-  if (outcome == Outcome::freed) {
-    out.note(fmt::format("The commit is at {}. Start the consumers again.", report.resume_at));
-    if (in_store)
+  if (done.outcome == Outcome::freed) {
+    out.note(fmt::format("The commit is at {}. {}", report.resume_at,
+                         done.why_stop.empty() ? "The group goes on from there." : "Start the consumers again."));
+    if (done.in_store)
       return out.hint("The case store has the only copy. To see it",
                       {"cases", "--topic", report.topic, "--group", report.group});
     return out.hint("To see it as a case", {"cases", "--from", report.saved_to});
   }
   auto words = through(report.resume_at - 1);
-  if (report.members > 0) {
-    out.note(fmt::format(
-        "Group {} has {} member(s). Kafka refuses a commit from outside while it has any, so they must stop once. "
-        "With --wait this saves first, tells you to stop them, and commits the moment they are gone.",
-        report.group, report.members));
+  if (report.members > 0 && !done.why_stop.empty()) {
+    out.note(
+        fmt::format("Group {} has {} member(s), and {}, so they must stop once. "
+                    "With --wait this saves first, tells you to stop them, and commits the moment they are gone.",
+                    report.group, report.members, done.why_stop));
     words.emplace_back("--wait");
   }
   words.insert(words.end(), {"--execute", "--reason", "TEXT"});
@@ -58,7 +59,7 @@ Result<> run_isolate(const app::Context& context, Output& out) {
   LAZARET_ASSIGN(const auto done,
                  app::isolate(context, cluster, request, [&](std::string_view line) { out.note(line); }));
   out.object(done.report);
-  conclude_isolation(context, done.report, done.outcome, done.in_store, out);
+  conclude_isolation(context, done, out);
   return {};
 }
 
@@ -73,11 +74,13 @@ Command isolate_command() {
               "acknowledgement, and only then moves the commit. Running it again is harmless.\n"
               "Kafka refuses a commit from outside while the group has members, so its consumers must stop once. With "
               "--wait everything else is done "
-              "first, and the stop lasts only as long as a restart.",
+              "first, and the stop lasts only as long as a restart.\n"
+              "RocketMQ 5 moves the offset of one queue under running consumers. This reports success once they have "
+              "taken it.",
           .options = joined(
               {subscription_options(),
                {{.name = "partition",
-                 .type = Type::integer,
+                 .type = Type::partition,
                  .help = "The stuck partition",
                  .required = true,
                  .flag_only = true},
@@ -88,7 +91,7 @@ Command isolate_command() {
                  .flag_only = true},
                 {.name = "wait",
                  .type = Type::flag,
-                 .help = "Save, then wait for the group's members to leave",
+                 .help = "Save, then wait for the group's members to leave, or to take the new offset",
                  .flag_only = true},
                 {.name = "wait-limit", .type = Type::duration, .help = "Give up waiting after this", .fallback = "15m"},
                 {.name = "for",

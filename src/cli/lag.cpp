@@ -24,8 +24,9 @@ void explain_stuck(std::span<const app::LagRow> rows, Output& out) {
   for (const app::LagRow& row : rows) {
     if (row.status != Diagnosis::stuck || !row.record || left-- <= 0) continue;
     const app::RecordView& record = *row.record;
+    const auto partition = broker::spelled(row.partition, row.queue);
     out.note("");
-    out.note(fmt::format("{}[{}] is stuck on offset {}, written at {}{}:", row.topic, row.partition, record.offset,
+    out.note(fmt::format("{}[{}] is stuck on offset {}, written at {}{}:", row.topic, partition, record.offset,
                          app::format_time(record.timestamp),
                          row.client.empty() ? "" : fmt::format(", in {} on {}", row.client, row.host)));
     out.note("  key:   " + app::clip(app::printable(record.key.value_or("(null)")), 200));
@@ -34,8 +35,8 @@ void explain_stuck(std::span<const app::LagRow> rows, Output& out) {
     for (const auto line : std::views::split(record.value, '\n')) {
       if (lines-- > 0) out.note(fmt::format("    {}", std::string_view(line)));
     }
-    out.hint("To set it aside", {"isolate", "--group", row.group, "--topic", row.topic, "--partition",
-                                 std::to_string(row.partition), "--through", std::to_string(record.offset)});
+    out.hint("To set it aside", {"isolate", "--group", row.group, "--topic", row.topic, "--partition", partition,
+                                 "--through", std::to_string(record.offset)});
   }
 }
 
@@ -117,6 +118,7 @@ Command lag_command() {
              .excludes = "watch"}},
            app::display_options()}),
       .examples = {{"Which partition is stuck?", "lag -b localhost:9092 --group billing"},
+                   {"On RocketMQ", "lag --namesrv localhost:9876 --group billing"},
                    {"Kafka Streams commits every 30 seconds", "lag -b localhost:9092 --group enricher --for 45s"},
                    {"The numbers of every group, at once", "lag -b localhost:9092 --for 0 --output json"}},
       .run = run_lag};

@@ -45,7 +45,7 @@ Command skip_command() {
             .help = "The topic with the damaged batch",
             .required = true,
             .flag_only = true},
-           {.name = "partition", .type = Type::integer, .help = "Its partition", .required = true, .flag_only = true},
+           {.name = "partition", .type = Type::partition, .help = "Its partition", .required = true, .flag_only = true},
            app::quarantine_topic_option()},
       .changes_data = true,
       .examples =

@@ -41,6 +41,14 @@ struct CellText {
   }
 };
 
+/// A RocketMQ queue's name stands in for its number, which is for programs.
+const app::Value& shown_of(const app::Object& fields, const app::Field& field) {
+  if (field.name != "partition") return field.value;
+  const auto queue = std::ranges::find(fields, "queue", &app::Field::name);
+  const auto* name = queue != fields.end() ? std::get_if<std::string>(&queue->value.data) : nullptr;
+  return name != nullptr && !name->empty() ? queue->value : field.value;
+}
+
 std::string indent_lines(std::string_view text) {
   if (text.ends_with('\n')) text.remove_suffix(1);
   std::string out;
@@ -76,8 +84,10 @@ std::string describe(const app::Value& object) {
   std::size_t widest = 0;
   for (const auto& field : fields) widest = std::max(widest, app::width(app::printable(field.name)));
   std::string out;
-  for (const auto& [name, value] : fields) {
-    auto label = app::printable(name);
+  for (const auto& field : fields) {
+    if (field.name == "queue") continue;
+    const app::Value& value = shown_of(fields, field);
+    auto label = app::printable(field.name);
     std::ranges::replace(label, '_', ' ');
     if (const auto block = block_of(value); !block.empty()) {
       out += fmt::format("{}:\n{}", label, indent_lines(block));
@@ -91,6 +101,7 @@ std::string describe(const app::Value& object) {
 void Table::begin(const app::Object& first) {
   if (names_.empty()) {
     for (const auto& field : first) names_.push_back(field.name);
+    std::erase(names_, "queue");
   }
   columns_.resize(names_.size());
   Cells titles = names_;
@@ -110,7 +121,7 @@ std::string Table::add(const app::Value& row) {
   for (auto [name, column] : std::views::zip(names_, columns_)) {
     const auto field = std::ranges::find(fields, name, &app::Field::name);
     assert(field != fields.end());
-    const auto& data = field->value.data;
+    const auto& data = shown_of(fields, *field).data;
     column.numeric |= std::holds_alternative<std::int64_t>(data) || std::holds_alternative<double>(data);
     cells.push_back(app::clip(std::visit(CellText{}, data), &name == &names_.back() ? kWidestLastCell : kWidestCell));
   }

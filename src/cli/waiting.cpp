@@ -64,7 +64,7 @@ Command waiting_command() {
                    .help = "A topic that it reads",
                    .repeat = Repeat::commas,
                    .required = true},
-                  {.name = "partition", .type = Type::integer, .help = "Only this partition", .flag_only = true},
+                  {.name = "partition", .type = Type::partition, .help = "Only this partition", .flag_only = true},
                   {.name = "offset",
                    .type = Type::integer,
                    .help = "Only this offset",

@@ -20,7 +20,7 @@ app::Option window_option() {
 
 app::OptionTable stretch_options() {
   auto options =
-      joined({{{.name = "partition", .type = Type::integer, .help = "Only this partition", .flag_only = true},
+      joined({{{.name = "partition", .type = Type::partition, .help = "Only this partition", .flag_only = true},
                {.name = "since",
                 .type = Type::time,
                 .help = "Only records stamped at or after this: 2h, 2026-03-01T08:00Z",

@@ -59,7 +59,8 @@ class LetterReader {
         .topic = text(layout_->topic, copy),
         .partition = partition <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(partition) : -1,
         .offset = number(layout_->offset, copy).value_or(-1),
-        .timestamp = from_epoch_ms(number(layout_->timestamp, copy).value_or(0))};
+        .timestamp = from_epoch_ms(number(layout_->timestamp, copy).value_or(0)),
+        .message_id = text(layout_->message_id, copy)};
   }
 
   [[nodiscard]] core::History history(Time written_at) const {

@@ -11,6 +11,18 @@ constexpr std::string_view kSpringBookkeeping =
 constexpr std::string_view kSmallRyeBookkeeping = "dead-letter-* delayed-retry-* deserialization-failure-*";
 
 constexpr auto kLayouts = std::to_array<Layout>({
+    // The headers that reading a %DLQ% topic adds.
+    {.format = "rocketmq",
+     .topic = "rocketmq-dlq-topic",
+     .partition = "rocketmq-dlq-partition",
+     .offset = "rocketmq-dlq-offset",
+     .timestamp = "rocketmq-dlq-timestamp",
+     .message_id = "rocketmq-dlq-id",
+     .group = "rocketmq-dlq-group",
+     .reason = "rocketmq-dlq-reason",
+     .attempts = "rocketmq-dlq-attempts",
+     .bookkeeping = "rocketmq-dlq-*",
+     .origin_copy = Copy::last},
     {.format = "spring-retry",
      .topic = "kafka_original-topic",
      .partition = "kafka_original-partition",

@@ -16,6 +16,7 @@ struct Layout {
   std::string_view partition;
   std::string_view offset;
   std::string_view timestamp{};
+  std::string_view message_id{};
   std::string_view group{};
   std::string_view group_prefix{};
   std::string_view type{};

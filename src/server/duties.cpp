@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "app/case_desk.hpp"
+#include "app/routing.hpp"
 #include "app/units.hpp"
 #include "app/waiting.hpp"
 #include "app/watching.hpp"
@@ -130,6 +131,7 @@ Result<> Inspecting::inspect_piles(std::span<const watch::Subscription> subscrip
 }
 
 Result<> Inspecting::inspect_retry_logs(std::span<const watch::Subscription> subscriptions, Findings& findings) {
+  if (app::is_rocketmq(*post_.cluster)) return {};  // Its waiting records cannot be listed.
   const auto log_of = [](const watch::Subscription& each) { return kafka::retry_topic(each.second, each.first); };
   LAZARET_ASSIGN(const auto logs, post_.cluster->extents(subscriptions | std::views::transform(log_of) |
                                                          std::ranges::to<std::vector>()));

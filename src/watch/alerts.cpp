@@ -57,6 +57,7 @@ std::vector<Alert> AlertBook::update(std::vector<Alert> holding, Time now) {
     if (!known || !std::ranges::includes(known.mapped().partitions, alert.partitions)) news.push_back(alert);
     // A partition that has been told of stays in the alert, so that one which comes and goes is told of once.
     if (known) alert.partitions.merge(known.mapped().partitions);
+    if (known) alert.queues.merge(known.mapped().queues);
     firing_[alert.id] = alert;
   }
   for (Alert& alert : before | std::views::values) {
@@ -69,9 +70,11 @@ std::vector<Alert> AlertBook::update(std::vector<Alert> holding, Time now) {
 
 std::vector<Alert> PartitionRules::check(std::span<const Reading> readings) {
   std::map<std::tuple<std::string, std::string, const PartitionRule*>, std::set<std::int32_t>> troubled;
+  std::map<std::int32_t, std::string> names;
   const auto before = std::exchange(streaks_, {});
   for (const Reading& each : readings) {
     const auto& [topic, partition] = each.seen.where;
+    if (!each.seen.queue.empty()) names[partition] = each.seen.queue;
     const PartitionRule* rule = rule_for(each);
     if (rule != nullptr) troubled[{each.seen.group, topic, rule}].insert(partition);
 
@@ -89,12 +92,20 @@ std::vector<Alert> PartitionRules::check(std::span<const Reading> readings) {
   std::vector<Alert> alerts;
   for (const auto& [subject, partitions] : troubled) {
     const auto& [group, topic, rule] = subject;
-    const auto which = partitions.size() == 1 ? fmt::format("partition {} of {} is", *partitions.begin(), topic)
-                                              : fmt::format("{} partitions of {} are", partitions.size(), topic);
+    std::set<std::string> queues;
+    for (const std::int32_t partition : partitions) {
+      if (names.contains(partition)) queues.insert(names[partition]);
+    }
+    const auto which =
+        partitions.size() == 1
+            ? fmt::format("partition {} of {} is",
+                          broker::spelled(*partitions.begin(), queues.empty() ? "" : *queues.begin()), topic)
+            : fmt::format("{} partitions of {} are", partitions.size(), topic);
     alerts.push_back({.kind = std::string(rule->kind),
                       .group = group,
                       .topic = topic,
                       .partitions = partitions,
+                      .queues = std::move(queues),
                       .summary = fmt::format("group {}: {} {}", group, which, rule->state),
                       .action = std::string(rule->action)});
   }

@@ -16,6 +16,7 @@ struct Alert {
   std::string topic{};
   std::string cause{};
   std::set<std::int32_t> partitions{};
+  std::set<std::string> queues{};  ///< The same by their names, on RocketMQ.
   std::string summary{};
   std::string action{};
 

@@ -12,17 +12,33 @@
 
 namespace lazaret::watch {
 
+bool is_brokers_retry_topic(const broker::Cluster& cluster, std::string_view topic) {
+  const auto prefix = cluster.dialect().retry_prefix;
+  return !prefix.empty() && topic.starts_with(prefix);
+}
+
+bool has_topic(const broker::Extents& extents, const std::string& topic) {
+  const auto first = extents.lower_bound({.topic = topic});
+  return first != extents.end() && first->first.topic == topic;
+}
+
 Result<std::map<std::string, std::string>> find_dead_letter_topics(broker::Cluster& cluster,
                                                                    std::span<const Subscription> subscriptions,
                                                                    const QuarantineOf& quarantine_of) {
   std::map<std::string, std::string> guesses;
+  const std::string prefix(cluster.dialect().dead_letter_prefix);
   for (const Subscription& each : subscriptions) {
+    if (is_brokers_retry_topic(cluster, each.second)) continue;
     guesses[quarantine_of(each)] = each.second;
     for (const auto* ending : {"-dlt", ".DLT", ".dlt", ".dlq", "-dlq", ".DLQ"})
       guesses[each.second + ending] = each.second;
+    if (prefix.empty() || each.first.empty()) continue;
+    // It takes the group's dead letters of every topic.
+    const auto [guess, is_new] = guesses.try_emplace(prefix + each.first, each.second);
+    if (guess->second != each.second) guess->second.clear();
   }
   LAZARET_ASSIGN(const auto extents, cluster.extents(guesses | std::views::keys | std::ranges::to<std::vector>()));
-  std::erase_if(guesses, [&](const auto& guess) { return !extents.contains({.topic = guess.first}); });
+  std::erase_if(guesses, [&](const auto& guess) { return !has_topic(extents, guess.first); });
   return guesses;
 }
 

@@ -8,6 +8,11 @@
 
 namespace lazaret::watch {
 
+/// Whether the broker keeps a group's records there between their attempts.
+[[nodiscard]] bool is_brokers_retry_topic(const broker::Cluster& cluster, std::string_view topic);
+
+[[nodiscard]] bool has_topic(const broker::Extents& extents, const std::string& topic);
+
 /// Of the names that Lazaret, Spring and common habit give the dead-letter topics of these, those that exist, each with
 /// its topic. `quarantine_of` gives Lazaret's own name for a group's.
 using Subscription = std::pair<std::string, std::string>;  ///< A group, which may be empty, and a topic.

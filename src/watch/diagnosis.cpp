@@ -63,7 +63,9 @@ void Tracker::measure(const Track& track, Reading& reading) const {
 
 void Tracker::diagnose(const Track& track, Reading& reading) const {
   const Sighting& seen = track.seen;
-  if (!seen.extent) return conclude(reading, Diagnosis::unavailable, "the partition has no leader");
+  if (!seen.extent)
+    return conclude(reading, Diagnosis::unavailable,
+                    seen.queue.empty() ? "the partition has no leader" : "its broker does not answer");
   const auto& [begin, stable, end] = *seen.extent;
   const std::int64_t position = track.points.back().position;
   if (position < begin)
@@ -116,6 +118,10 @@ void Tracker::diagnose_work(const Track& track, Reading& reading) const {
     std::string note = track.head_error ? track.head_error->message : "";
     if (perhaps_marker)
       return conclude(reading, Diagnosis::unknown, "the one offset left may be a transaction's marker. " + note);
+    if (note.empty() && seen.isolated)
+      note =
+          "`isolate` moved the offset here. If the consumer still fails on the record before, it has not fetched "
+          "since: restart it";
     if (note.empty() && seen.rebalancing) note = "the group is rebalancing";
     return conclude(reading, Diagnosis::stuck, std::move(note));
   }
@@ -132,7 +138,8 @@ void Tracker::excuse_turn_takers(std::vector<Reading>& readings) const {
   };
   std::map<std::pair<std::string, std::size_t>, Load> loads;
   for (const Reading& each : readings) {
-    if (each.seen.client.empty()) continue;
+    // RocketMQ's consumers fetch each queue on its own.
+    if (each.seen.client.empty() || !each.seen.queue.empty()) continue;
     Load& load = loads[{each.seen.group, each.seen.member}];
     load.working += each.status == Diagnosis::backlog && each.consumed > 0 ? 1 : 0;
     if (each.status != Diagnosis::stuck) continue;
@@ -146,7 +153,7 @@ void Tracker::excuse_turn_takers(std::vector<Reading>& readings) const {
       if (load.still > 1)
         each.note =
             fmt::format("its consumer has {} stuck partitions, which one record can cause; the oldest is on {}[{}]",
-                        load.still, load.oldest->seen.where.topic, load.oldest->seen.where.partition);
+                        load.still, load.oldest->seen.where.topic, load.oldest->seen.partition());
     } else if (load.still > load.working) {
       each.was_stuck = false;
       conclude(each, Diagnosis::backlog, "it waits its turn: its consumer is working through another partition");

@@ -41,6 +41,7 @@ struct Patient {
 
   std::function<std::string(const std::vector<std::string>& words)> command{};  ///< Spells one of ours for a shell.
   std::function<std::string(Duration)> spell{};
+  broker::Dialect dialect{};
 };
 
 /// What is wrong with the group now, in the order in which an on-call engineer asks.

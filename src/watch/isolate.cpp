@@ -7,11 +7,13 @@
 #include "cases/desk.hpp"
 #include "core/notices.hpp"
 #include "core/try.hpp"
+#include "watch/ledger.hpp"
+#include "watch/redirection.hpp"
 
 namespace lazaret::watch {
 namespace {
 
-/// The commit's metadata, by which a second run knows that the record now in front was never in the way.
+/// The commit's metadata. The offset follows it, because on RocketMQ metadata outlasts its commit.
 constexpr std::string_view kIsolatedMark = "lazaret-isolated";
 constexpr std::size_t kIsolatedShown = 20;
 constexpr auto kMemberPoll = std::chrono::milliseconds(50);
@@ -24,19 +26,28 @@ class Isolator {
 
   Result<Isolation> run() {
     LAZARET_TRY(locate());
-    if (result_.outcome == Isolation::Outcome::already_done) return result_;
+    if (const auto may = cluster_.can_redirect(request_.where); !may) result_.why_stop = may.error().message;
+    if (result_.outcome == Isolation::Outcome::already_done) {
+      LAZARET_TRY(finish_earlier_run());
+      return result_;
+    }
     LAZARET_TRY(may_commit(cluster_, request_.group, topic_.name));
     if (request_.execute && result_.members > 0) LAZARET_TRY(confirm_stall());
     LAZARET_TRY(save());
     if (!request_.execute) return result_;
-    LAZARET_TRY(commit_when_empty());
+    LAZARET_TRY(result_.why_stop.empty() ? redirect() : commit_when_empty());
     result_.outcome = Isolation::Outcome::freed;
     return result_;
   }
 
  private:
   [[nodiscard]] std::string place() const {
-    return fmt::format("{}[{}]", request_.where.topic, request_.where.partition);
+    return fmt::format("{}[{}]", request_.where.topic,
+                       broker::spelled(request_.where.partition, cluster_.queue_name(request_.where.partition)));
+  }
+
+  [[nodiscard]] broker::Commit goal() const {
+    return {.offset = result_.resume_at, .metadata = fmt::format("{} {}", kIsolatedMark, result_.resume_at)};
   }
 
   Result<std::size_t> members() {
@@ -51,21 +62,20 @@ class Isolator {
 
   Result<> locate() {
     LAZARET_ASSIGN(topic_, cluster_.topic(request_.where.topic));
-    if (request_.where.partition >= topic_.partitions)
-      return fail(fmt::format("{} has partitions 0 to {}", topic_.name, topic_.partitions - 1), Error::Kind::usage);
+    LAZARET_TRY(need_partition(cluster_, topic_, request_.where.partition));
     LAZARET_ASSIGN(result_.members, members());
     LAZARET_ASSIGN(const auto now, commit());
     LAZARET_ASSIGN(const auto ranges, cluster_.offsets({&request_.where, 1}));
     held_ = ranges.front();
     if (!now) LAZARET_TRY(allow_no_commit());
     result_.first = result_.resume_at = now ? now->offset : held_.begin;
-    if (now && (request_.through ? *request_.through < now->offset : now->metadata == kIsolatedMark)) {
+    if (now && (request_.through ? *request_.through < now->offset : was_isolated(*now))) {
       result_.outcome = Isolation::Outcome::already_done;
     } else if (result_.first < held_.begin || result_.first > held_.end) {
-      return fail(
-          fmt::format("group {} is at offset {} of {}, which holds offsets from {} up to {}, so there is nothing to "
-                      "save. Reset it with kafka-consumer-groups.sh --reset-offsets",
-                      request_.group, result_.first, place(), held_.begin, held_.end));
+      return fail(fmt::format(
+          "group {} is at offset {} of {}, which holds offsets from {} up to {}, so there is nothing to "
+          "save. Reset it with {}",
+          request_.group, result_.first, place(), held_.begin, held_.end, cluster_.dialect().reset_offsets));
     } else if (request_.through && (*request_.through >= held_.end || *request_.through < result_.first)) {
       return fail(fmt::format("--through is {}, and {} can be read from offset {} to {}", *request_.through, place(),
                               result_.first, held_.end - 1),
@@ -87,12 +97,12 @@ class Isolator {
   }
 
   Result<> confirm_stall() {
-    if (!request_.wait) {
+    if (!request_.wait && !result_.why_stop.empty()) {
       return fail(
-          fmt::format("group {} has {} member(s), and Kafka refuses a commit from outside while it has any, so its "
+          fmt::format("group {} has {} member(s), and {}, so its "
                       "consumers must stop once. Nothing was changed.\n"
                       "To keep that stop short, run this again with --wait, and stop them when it says so",
-                      request_.group, result_.members));
+                      request_.group, result_.members, result_.why_stop));
     }
     if (request_.through || request_.confirm <= Duration{}) return {};
     say_(fmt::format("Checking for {} that {} stands still at offset {}.", core::spoken(request_.confirm), place(),
@@ -135,24 +145,46 @@ class Isolator {
                             request_.through ? fmt::format(", to {}", *request_.through) : ""));
   }
 
-  /// Only to just past the last record that was saved, and only from within what was saved.
+  /// The commit goes only to just past the last record that was saved, and only from within what was saved.
+  [[nodiscard]] Result<> need_within_saved(const std::optional<broker::Commit>& now) const {
+    if (!now || (now->offset >= result_.first && now->offset < result_.resume_at)) return {};
+    return fail(
+        fmt::format("the commit of group {} on {} moved from {} to {} meanwhile, and was left there. What was "
+                    "saved stays; discard its cases if the consumer has handled it",
+                    request_.group, place(), result_.first, now->offset));
+  }
+
+  Result<> redirect() {
+    LAZARET_ASSIGN(const auto now, commit());
+    LAZARET_TRY(need_within_saved(now));
+    LAZARET_TRY(cluster_.redirect(request_.group, request_.where, goal()));
+    return await_redirection(cluster_, request_, goal(), say_);
+  }
+
+  /// The broker may report an offset that the consumer has yet to hear of.
+  Result<> finish_earlier_run() {
+    LAZARET_ASSIGN(const auto now, commit());
+    if (!result_.why_stop.empty() || result_.members == 0 || !now || !was_isolated(*now)) return {};
+    if (request_.execute) return await_redirection(cluster_, request_, *now, say_);
+    say_("The consumer may not have taken that offset yet. With --execute, this waits until it has.");
+    return {};
+  }
+
   Result<> commit_when_empty() {
     const auto deadline = std::chrono::steady_clock::now() + request_.wait.value_or(Duration{});
-    for (bool asked = false;; std::this_thread::sleep_for(kMemberPoll)) {
+    for (bool asked = false, moved = false;; std::this_thread::sleep_for(kMemberPoll)) {
       LAZARET_ASSIGN(const auto count, members());
       LAZARET_ASSIGN(const auto now, commit());
-      if (now && now->offset == result_.resume_at && now->metadata == kIsolatedMark) return {};
-      if (now && (now->offset < result_.first || now->offset >= result_.resume_at)) {
-        return fail(
-            fmt::format("the commit of group {} on {} moved from {} to {} meanwhile, and was left there. What was "
-                        "saved stays; discard its cases if the consumer has handled it",
-                        request_.group, place(), result_.first, now->offset));
-      }
+      if (now && (moved ? now->offset >= result_.resume_at : now->offset == result_.resume_at && was_isolated(*now)))
+        return {};
+      LAZARET_TRY(need_within_saved(now));
       if (count == 0) {
-        auto moved = cluster_.move_offsets(
-            request_.group, {{request_.where, {.offset = result_.resume_at, .metadata = std::string(kIsolatedMark)}}});
+        auto outcome = cluster_.move_offsets(request_.group, {{request_.where, goal()}});
         // A member may have joined in between.
-        if (moved || members().value_or(0) == 0) return moved;
+        if (!outcome && members().value_or(0) == 0) return outcome;
+        // It is read back, because a leaving RocketMQ member's last commit may land after ours.
+        if (outcome && !std::exchange(moved, true)) continue;
+        if (outcome) return {};
       } else if (request_.wait && !std::exchange(asked, true)) {
         say_(
             fmt::format("Saved {} record(s). Now stop all {} member(s) of group {}; the commit follows as soon as the "
@@ -191,6 +223,10 @@ Result<> may_commit(broker::Cluster& cluster, const std::string& group, const st
               Error::Kind::denied);
 }
 
+bool was_isolated(const broker::Commit& commit) {
+  return commit.metadata == kIsolatedMark || commit.metadata == fmt::format("{} {}", kIsolatedMark, commit.offset);
+}
+
 format::Envelope envelope_of(broker::StoredRecord record, const broker::TopicInfo& topic, std::int32_t partition,
                              const std::string& group, Failure failure) {
   const Time now = cases::present();
@@ -199,7 +235,8 @@ format::Envelope envelope_of(broker::StoredRecord record, const broker::TopicInf
                      .partition = partition,
                      .offset = record.offset,
                      .timestamp = record.timestamp,
-                     .topic_id = topic.id},
+                     .topic_id = topic.id,
+                     .message_id = std::move(record.id)},
           .group = group,
           .history = {.first_failure = now, .last_failure = now, .failure = std::move(failure)}};
 }

@@ -37,7 +37,11 @@ struct Isolation {
   std::int64_t records = 0;
   std::size_t members = 0;
   std::vector<broker::StoredRecord> shown{};  ///< The first few.
+  std::string why_stop{};                     ///< Why the members must stop once. Empty if they need not.
 };
+
+/// Whether `isolate` made this commit, so that the record now in front was never in the way.
+[[nodiscard]] bool was_isolated(const broker::Commit& commit);
 
 /// Whether the caller may commit for the group on the topic. The error names the missing right.
 [[nodiscard]] Result<> may_commit(broker::Cluster& cluster, const std::string& group, const std::string& topic);

@@ -29,6 +29,7 @@ struct CaseLink {
   cases::Blob record_key{};
   cases::Blob business_key{};
   std::string plan{};
+  std::string origin_message_id{};
 };
 
 class CaseLinks {
@@ -39,13 +40,15 @@ class CaseLinks {
                                               const std::string& topic, std::string_view condition = "1 = 1");
 
   /// The timestamp tells a record from the one that had its place in a deleted topic of the same name.
-  [[nodiscard]] const CaseLink* at(Place place, Time timestamp) const;
+  /// A record that has an id is known by that, since its case may not know its place.
+  [[nodiscard]] const CaseLink* at(Place place, Time timestamp, const std::string& message_id) const;
 
   [[nodiscard]] const std::vector<CaseLink>& all() const { return all_; }
 
  private:
   std::vector<CaseLink> all_;
   std::multimap<Place, std::size_t> placed_;
+  std::map<std::string, std::size_t> named_;
 };
 
 /// A part of a topic.
@@ -64,6 +67,10 @@ struct Span {
   broker::OffsetRange range{};
   std::optional<std::int64_t> committed{};
 };
+
+/// The error names the partitions that there are.
+[[nodiscard]] Result<> need_partition(const broker::Cluster& cluster, const broker::TopicInfo& topic,
+                                      std::int64_t partition);
 
 /// Fails if the group is not known on the topic.
 [[nodiscard]] Result<std::vector<Span>> spans_of(broker::Cluster& cluster, const broker::TopicInfo& topic,

@@ -10,9 +10,11 @@ using Labels = format::Exposition::Labels;
 double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 Labels partition_labels(const Reading& each) {
-  return {{"consumergroup", each.seen.group},
-          {"topic", each.seen.where.topic},
-          {"partition", std::to_string(each.seen.where.partition)}};
+  Labels labels{{"consumergroup", each.seen.group},
+                {"topic", each.seen.where.topic},
+                {"partition", std::to_string(each.seen.where.partition)}};
+  if (!each.seen.queue.empty()) labels.emplace_back("queue", each.seen.queue);
+  return labels;
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ class Reconciler {
              const cases::ProcessedKeys& processed)
       : request_(request), links_(links), waits_(waits), processed_(processed) {
     for (const CaseLink& link : links.all()) {
-      if (link.origin_offset < 0 && link.business_key) ++unplaced_[*link.business_key];
+      if (link.origin_offset < 0 && link.origin_message_id.empty() && link.business_key)
+        ++unplaced_[*link.business_key];
     }
   }
 
@@ -78,7 +79,7 @@ class Reconciler {
   std::int64_t* excuse_for(const Span& span, const broker::StoredRecord& record,
                            const std::optional<std::string>& key) {
     const Place place(span.where.partition, record.offset);
-    if (links_.at(place, record.timestamp) != nullptr) return &report_.in_cases;
+    if (links_.at(place, record.timestamp, record.id) != nullptr) return &report_.in_cases;
     if (waits_.contains(place)) return &report_.waiting;
     if (!(span.committed > record.offset)) return &report_.not_read_yet;
     const auto lone = key ? unplaced_.find(*key) : unplaced_.end();
@@ -108,7 +109,9 @@ Result<Reconciled> reconcile(const cases::Desk& desk, const ReconcileRequest& re
   Reconciler reconciler(request, links, waits, processed);
   LAZARET_TRY(scan(desk, spans, request.stretch,
                    [&](const Span& span, broker::StoredRecord&& record) { reconciler.add(span, record); }));
-  return std::move(reconciler).finish(topic);
+  auto result = std::move(reconciler).finish(topic);
+  for (auto& problem : result.report.problems) problem.queue = desk.cluster->queue_name(problem.partition);
+  return result;
 }
 
 Result<> keep_missing(broker::Cluster& cluster, const broker::TopicInfo& topic, const Reconciled& reconciled,

@@ -24,6 +24,7 @@ struct Reconciliation {
     Time timestamp{};
     std::int64_t records = 1;
     std::int64_t processed = 0;
+    std::string queue{};
   };
 
   std::string group{};

@@ -26,6 +26,7 @@ class SetupCheck {
       keeps(topic, origin);
       no_loop(topic);
     }
+    weaknesses();
     deduplication();
     return std::move(findings_);
   }
@@ -49,21 +50,44 @@ class SetupCheck {
     return result.has_value();
   }
 
-  void source(const std::string& topic) {
-    if (!patient_.group.empty()) {
-      detectable(topic);
-      if (const auto may = may_commit(cluster_, patient_.group, topic)) {
-        find("stop", Level::ok, topic, "you may move the group's commit, which `isolate` needs");
-      } else {
-        find("stop", Level::warning, topic, "you could not free a stuck partition", may.error().message);
-      }
+  [[nodiscard]] std::string keep_twice_the_period(const std::string& topic) const {
+    const Duration wanted = 2 * patient_.reconcile_every;
+    return fmt::format(fmt::runtime(patient_.dialect.set_retention), fmt::arg("topic", topic),
+                       fmt::arg("ms", wanted / std::chrono::milliseconds(1)),
+                       fmt::arg("hours", std::chrono::ceil<std::chrono::hours>(wanted).count()));
+  }
+
+  void weaknesses() {
+    auto topics = patient_.topics;
+    topics.append_range(patient_.dead_letter_topics | std::views::keys);
+    const auto found = cluster_.weaknesses(patient_.group, topics);
+    if (!known("broker", "", found)) return;
+    for (const auto& each : *found)
+      find(each.check, each.severe ? Level::problem : Level::warning, each.subject, each.finding, each.fix);
+  }
+
+  void may_stop(const std::string& topic) {
+    if (const auto may = may_commit(cluster_, patient_.group, topic)) {
+      find("stop", Level::ok, topic, "you may move the group's commit, which `isolate` needs");
+    } else {
+      find("stop", Level::warning, topic, "you could not free a stuck partition", may.error().message);
     }
-    if (!std::ranges::contains(patient_.dead_letter_topics | std::views::values, topic) &&
-        !std::ranges::contains(patient_.dead_letter_topics | std::views::values, "")) {
-      find("recover", Level::warning, topic,
-           "no dead-letter topic was found, so a bad record either stalls its partition or is dropped",
-           "Name it with --from TOPIC. If there is none, give the consumer one, or put `lazaret run` in front of it");
+  }
+
+  void recoverable(const std::string& topic) {
+    const auto origins = patient_.dead_letter_topics | std::views::values;
+    if (std::ranges::contains(origins, topic) || std::ranges::contains(origins, "")) return;
+    if (!patient_.dialect.dead_letter_prefix.empty() && !patient_.group.empty()) {
+      return find("recover", Level::ok, topic,
+                  fmt::format("there is no dead letter yet; the broker creates {}{} for the first",
+                              patient_.dialect.dead_letter_prefix, patient_.group));
     }
+    find("recover", Level::warning, topic,
+         "no dead-letter topic was found, so a bad record either stalls its partition or is dropped",
+         "Name it with --from TOPIC. If there is none, give the consumer one, or put `lazaret run` in front of it");
+  }
+
+  void may_redrive(const std::string& topic) {
     const auto log = patient_.retry_logs.find(topic);
     const std::string& destination = log != patient_.retry_logs.end() ? log->second : topic;
     if (const auto rights = cluster_.topic_rights(destination); known("redrive", destination, rights)) {
@@ -75,14 +99,20 @@ class SetupCheck {
               : "kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --operation Write --topic " +
                     destination);
     }
+  }
+
+  void source(const std::string& topic) {
+    const bool tells_rights = patient_.dialect.tells_rights;
+    if (!patient_.group.empty()) detectable(topic);
+    if (!patient_.group.empty() && tells_rights) may_stop(topic);
+    recoverable(topic);
+    if (tells_rights) may_redrive(topic);
     const auto settings = cluster_.settings(topic);
     if (const auto kept = settings ? retention_of(*settings) : std::nullopt; kept && *kept < patient_.reconcile_every) {
       find("retention", Level::warning, topic,
            fmt::format("it keeps records for {}, so a loss that reconciling finds after {} cannot be recovered",
                        patient_.spell(*kept), patient_.spell(patient_.reconcile_every)),
-           "Reconcile more often, or run " +
-               alter_topic(
-                   topic, fmt::format("retention.ms={}", 2 * patient_.reconcile_every / std::chrono::milliseconds(1))));
+           "Reconcile more often, or run " + keep_twice_the_period(topic));
     }
   }
 
@@ -91,11 +121,16 @@ class SetupCheck {
       return each.seen.where.topic == topic && each.status == Diagnosis::no_commit;
     });
     if (blind > 0) {
-      return find("detect", Level::warning, topic,
-                  fmt::format("{} partition(s) hold records and have no commit, so their lag cannot be seen", blind),
-                  "Have the consumer commit its offsets to Kafka. If it does, it may be stuck on the first record");
+      return find(
+          "detect", Level::warning, topic,
+          fmt::format("{} partition(s) hold records and have no commit, so their lag cannot be seen", blind),
+          "Have the consumer commit its offsets to the broker. If it does, it may be stuck on the first record");
     }
-    find("detect", Level::ok, topic, "the group commits to Kafka, so `lag` and `serve` can see a stall");
+    find("detect", Level::ok, topic,
+         fmt::format("the group commits to {}, so `lag` and `serve` can see a stall{}", patient_.dialect.name,
+                     patient_.dialect.retry_prefix.empty()
+                         ? ""
+                         : ", unless it is an unordered POP group, whose offset moves at delivery"));
   }
 
   void traceable(const std::string& topic) {
@@ -106,7 +141,10 @@ class SetupCheck {
     find("trace", Level::warning, topic,
          fmt::format("{} of the latest {} dead letters do not say where they came from", recent->without_origin,
                      recent->sampled),
-         "Have their writer add the headers original-topic, original-partition and original-offset");
+         patient_.dialect.dead_letter_prefix.empty()
+             ? "Have their writer add the headers original-topic, original-partition and original-offset"
+             : "The broker's index of message ids says so while it holds the original: set messageIndexEnable=true, "
+               "and give this user Get on the topic");
   }
 
   void collected(const std::string& topic) {
@@ -139,12 +177,17 @@ class SetupCheck {
     if (settings->compacts.value_or(false)) {
       find("retention", Level::problem, topic, "it is compacted, so it keeps only the last failure of each key",
            alter_topic(topic, "cleanup.policy=delete,retention.ms=-1"));
+    } else if (kept && !patient_.dialect.retention_by_topic) {
+      // No topic can be told to keep them, so it is the check `collect` that can fail.
+      find("retention", Level::ok, topic,
+           fmt::format("the broker deletes dead letters after {}, or sooner if its disk fills; a case store keeps "
+                       "those that it has collected",
+                       patient_.spell(*kept)));
     } else if (kept && *kept < 2 * patient_.reconcile_every) {
       find("retention", Level::problem, topic,
            fmt::format("its retention is {}, less than twice the reconciliation period of {}", patient_.spell(*kept),
                        patient_.spell(patient_.reconcile_every)),
-           alter_topic(topic,
-                       fmt::format("retention.ms={}", 2 * patient_.reconcile_every / std::chrono::milliseconds(1))));
+           keep_twice_the_period(topic));
     } else if (settings->retention_bytes >= 0) {
       find("retention", Level::warning, topic, "it has a limit of size, so a surge deletes older dead letters",
            alter_topic(topic, "retention.bytes=-1"));
@@ -152,7 +195,7 @@ class SetupCheck {
       find("retention", Level::ok, topic,
            kept ? "it keeps dead letters for " + patient_.spell(*kept) : "it keeps dead letters for ever");
     }
-    if (!origin.empty()) headroom(topic, *settings, origin);
+    if (!origin.empty() && settings->max_record_bytes) headroom(topic, *settings, origin);
     replicated(topic, origin);
   }
 
@@ -179,7 +222,7 @@ class SetupCheck {
          info->replicas < of_origin
              ? fmt::format("it has {} replica(s), and {} has {}", info->replicas, origin, of_origin)
              : "it has one replica, so a lost disk loses dead letters",
-         "Give it more with kafka-reassign-partitions.sh");
+         std::string(patient_.dialect.add_replicas));
   }
 
   void no_loop(const std::string& topic) {

@@ -9,6 +9,7 @@
 
 #include "cases/ownership.hpp"
 #include "core/try.hpp"
+#include "watch/isolate.hpp"
 
 namespace lazaret::watch {
 namespace {
@@ -43,14 +44,15 @@ Result<std::vector<SeenGroup>> see_groups(broker::Cluster& cluster, const Scope&
     for (const auto& member : group.info.members) {
       for (const auto& partition : member.assignment) group.topics.insert(partition.topic);
     }
+    group.topics.insert(group.info.topics.begin(), group.info.topics.end());
     if (!scope.topics.empty())
       std::erase_if(group.topics, [&](const auto& topic) { return !std::ranges::contains(scope.topics, topic); });
   }
   return groups;
 }
 
-void add_sightings(const SeenGroup& group, const broker::Extents& extents, const HaltOf& halt_of,
-                   std::vector<Sighting>& found) {
+void add_sightings(const broker::Cluster& cluster, const SeenGroup& group, const broker::Extents& extents,
+                   const HaltOf& halt_of, std::vector<Sighting>& found) {
   const auto& members = group.info.members;
   std::map<broker::TopicPartition, std::size_t> holders;
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -58,13 +60,16 @@ void add_sightings(const SeenGroup& group, const broker::Extents& extents, const
   }
   const bool rebalancing = !members.empty() && group.info.state != "Stable";
   for (const auto& topic : group.topics) {
+    const bool subscribed = std::ranges::contains(group.info.topics, topic);
     for (auto each = extents.lower_bound({.topic = topic}); each != extents.end() && each->first.topic == topic;
          ++each) {
       Sighting seen{.group = group.info.name,
                     .where = each->first,
                     .extent = each->second,
-                    .held = rebalancing,
-                    .rebalancing = rebalancing};
+                    .held = rebalancing || subscribed,
+                    .rebalancing = rebalancing,
+                    .queue = cluster.queue_name(each->first.partition)};
+      if (subscribed && members.size() == 1) holders[seen.where] = 0;
       if (const auto holder = holders.find(seen.where); holder != holders.end()) {
         seen.held = true;
         seen.client = members[holder->second].client_id;
@@ -74,6 +79,7 @@ void add_sightings(const SeenGroup& group, const broker::Extents& extents, const
       if (const auto commit = group.commits.find(seen.where); commit != group.commits.end()) {
         seen.committed = commit->second.offset;
         if (seen.held) seen.halt = halt_of(commit->second.metadata);
+        seen.isolated = subscribed && was_isolated(commit->second);
       }
       found.push_back(std::move(seen));
     }
@@ -91,7 +97,7 @@ Result<Survey> survey(broker::Cluster& cluster, const Scope& scope, const HaltOf
   LAZARET_ASSIGN(const auto extents, cluster.extents(topics));
   for (const auto& group : groups) {
     const auto before = result.partitions.size();
-    add_sightings(group, extents, halt_of, result.partitions);
+    add_sightings(cluster, group, extents, halt_of, result.partitions);
     if (result.partitions.size() > before || scope.groups.empty()) continue;
     const auto which =
         scope.topics.empty() ? "any topic that you may describe" : fmt::format("{}", fmt::join(scope.topics, ", "));

@@ -34,6 +34,10 @@ struct Sighting {
   std::string host{};
   std::size_t member = 0;  ///< Tells the members of one group apart.
   Halt halt = Halt::none;
+  std::string queue{};    ///< From `Cluster::queue_name`.
+  bool isolated = false;  ///< `isolate` put the commit here, under running members.
+
+  [[nodiscard]] std::string partition() const { return broker::spelled(where.partition, queue); }
 };
 
 struct Survey {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "format/words.hpp"
+
 namespace lazaret::watch {
 namespace {
 
@@ -54,6 +56,14 @@ void tell_position(const Span& span, const Waits& waits, Fate& fate) {
   }
 }
 
+/// A RocketMQ message may have several keys, with spaces between them.
+bool has_key(const TraceRequest& request, const broker::StoredRecord& record) {
+  const auto key = request.rule.of(record.message);
+  if (key == request.key) return true;
+  return key && !record.id.empty() && key == record.message.key &&
+         std::ranges::contains(format::split(*key, ' '), request.key.value_or(""));
+}
+
 Result<Traced> find_records(const cases::Desk& desk, const TraceRequest& request, std::span<const Span> spans) {
   Traced traced;
   const auto keep_latest = [&] {
@@ -63,12 +73,13 @@ Result<Traced> find_records(const cases::Desk& desk, const TraceRequest& request
     traced.left_out += extra;
   };
   LAZARET_TRY(scan(desk, spans, request.stretch, [&](const Span& span, broker::StoredRecord&& record) {
-    if (request.key && request.rule.of(record.message) != request.key) return;
+    if (request.key && !has_key(request, record)) return;
     traced.fates.push_back({.topic = span.where.topic,
                             .partition = span.where.partition,
                             .offset = record.offset,
                             .timestamp = record.timestamp,
-                            .key = std::move(record.message.key)});
+                            .key = std::move(record.message.key),
+                            .message_id = std::move(record.id)});
     if (traced.fates.size() / 2 > request.limit) keep_latest();
   }));
   keep_latest();
@@ -83,6 +94,7 @@ Result<Traced> find_records(const cases::Desk& desk, const TraceRequest& request
 void add_lone_cases(const TraceRequest& request, std::span<const Span> spans, const CaseLinks& links, Traced& traced) {
   for (const CaseLink& link : links.all()) {
     if (link.record_key != request.key && link.business_key != request.key) continue;
+    if (!link.origin_message_id.empty() && std::ranges::contains(traced.fates, link.id, &Fate::case_)) continue;
     const bool placed = link.origin_partition >= 0 && link.origin_offset >= 0;
     const auto span =
         std::ranges::find(spans, link.origin_partition, [](const Span& each) { return each.where.partition; });
@@ -91,7 +103,8 @@ void add_lone_cases(const TraceRequest& request, std::span<const Span> spans, co
       ++traced.left_out;
       continue;
     }
-    Fate& fate = traced.fates.emplace_back(Fate{.topic = spans.front().where.topic, .key = link.record_key});
+    Fate& fate = traced.fates.emplace_back(
+        Fate{.topic = spans.front().where.topic, .key = link.record_key, .message_id = link.origin_message_id});
     if (placed) std::tie(fate.partition, fate.offset) = std::pair(link.origin_partition, link.origin_offset);
     tell_case(link, fate);
   }
@@ -102,7 +115,7 @@ void add_lone_cases(const TraceRequest& request, std::span<const Span> spans, co
 Result<Traced> trace(const cases::Desk& desk, const TraceRequest& request, std::span<const Span> spans,
                      const Waits& waits) {
   LAZARET_ASSIGN(auto traced, find_records(desk, request, spans));
-  std::string condition = "c.origin_offset IN (-2";
+  std::string condition = "(c.origin_offset < 0 AND c.origin_message_id <> '') OR c.origin_offset IN (-2";
   for (const Fate& fate : traced.fates) condition += fmt::format(", {}", *fate.offset);
   condition +=
       request.key ? fmt::format(") OR {} IN (c.key_hash, c.business_hash)", cases::key_hash(request.key)) : ")";
@@ -111,13 +124,15 @@ Result<Traced> trace(const cases::Desk& desk, const TraceRequest& request, std::
   for (Fate& fate : traced.fates) {
     const Span& span =
         *std::ranges::find(spans, *fate.partition, [](const Span& each) { return each.where.partition; });
-    if (const CaseLink* link = links.at({span.where.partition, *fate.offset}, fate.timestamp.value_or(Time{}))) {
+    if (const CaseLink* link =
+            links.at({span.where.partition, *fate.offset}, fate.timestamp.value_or(Time{}), fate.message_id)) {
       tell_case(*link, fate);
     } else {
       tell_position(span, waits, fate);
     }
   }
   if (request.key) add_lone_cases(request, spans, links, traced);
+  for (Fate& fate : traced.fates) fate.queue = desk.cluster->queue_name(fate.partition.value_or(-1));
   return traced;
 }
 

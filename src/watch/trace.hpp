@@ -18,6 +18,8 @@ struct Fate {
   std::optional<cases::State> state{};
   std::string plan{};
   std::string detail{};
+  std::string queue{};
+  std::string message_id{};  ///< As `format::Origin::message_id`.
 };
 
 struct TraceRequest {

@@ -96,22 +96,22 @@ class Triage {
   }
 
   [[nodiscard]] std::string cure(const Reading& each) const {
-    const auto& [topic, partition] = each.seen.where;
     switch (each.status) {
       case Diagnosis::stuck:
         if (all_stand_still())
           return "Every partition stands still, so rule out the dependency before you isolate a record";
         return "Preview setting the record aside: " +
-               patient_.command(
-                   {"isolate", "--group", patient_.group, "--topic", topic, "--partition", std::to_string(partition)});
+               patient_.command({"isolate", "--group", patient_.group, "--topic", each.seen.where.topic, "--partition",
+                                 each.seen.partition()});
       case Diagnosis::blocked:
         return "The consumer's log names the topic and the cause. It goes on by itself once that is put right";
       case Diagnosis::open_transaction:
         return "Find its producer with kafka-transactions.sh describe-producers, or find-hanging. It ends by itself at "
                "transaction.timeout.ms";
       case Diagnosis::offsets_gone:
-        return "Those records cannot be recovered from Kafka. Choose where to go on with kafka-consumer-groups.sh "
-               "--reset-offsets, and lengthen retention.ms";
+        return fmt::format(
+            "Those records cannot be recovered from {}. Choose where to go on with {}, and lengthen the retention",
+            patient_.dialect.name, patient_.dialect.reset_offsets);
       case Diagnosis::unavailable: return "Bring back a broker that has a replica of it";
       default: return {};
     }
@@ -124,7 +124,7 @@ class Triage {
       if (fix.empty() || ++found > kPartitionsNamed) continue;
       const auto at = each.head_offset ? each.head_offset : each.seen.committed;
       find(Level::problem, each.seen.where.topic,
-           fmt::format("partition {} is {}{}{}{}", each.seen.where.partition, name(each.status),
+           fmt::format("partition {} is {}{}{}{}", each.seen.partition(), name(each.status),
                        at ? fmt::format(" at offset {}", *at) : "", each.note.empty() ? "" : ": ", each.note),
            std::move(fix));
     }

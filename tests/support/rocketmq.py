@@ -16,7 +16,7 @@ from scripts.host import tail
 from scripts.rocketmq.cluster import Cluster, Tls
 from scripts.server import SHORT_LIVED
 from tests.support.secure import make_certificates
-from tests.support.waiting import wait_until
+from tests.support.waiting import wait_for, wait_until
 
 FIRST_QUEUE = "broker-a:0"
 ADMIN = ("admin", "admin-secret")
@@ -144,8 +144,8 @@ class RocketMQ:
         """Creates a group with a unique name. Settings are such as consumeMessageOrderly=True."""
         return self.create_group(self.name(stem), **settings)
 
-    def create_group(self, name, **settings):
-        for broker in self.brokers():
+    def create_group(self, name, brokers=None, **settings):
+        for broker in brokers or self.brokers():
             self.request(broker, CREATE_GROUP, json.dumps({"groupName": name} | settings))
         return name
 
@@ -209,6 +209,11 @@ class RocketMQ:
         reply = self.request(broker, COMMITTED, accept=(0, NO_OFFSET), setZeroIfNotFound=False, **where)
         return None if reply["code"] == NO_OFFSET else int(reply["fields"]["offset"])
 
+    def pulled(self, group, topic, queue=FIRST_QUEUE):
+        """How far the group has fetched."""
+        broker, number = _split(queue)
+        return self.peer.ask("pulled", group=group, topic=topic, broker=broker, queue=number)
+
     def commit(self, group, topic, offset, queue=FIRST_QUEUE):
         broker, number = _split(queue)
         self.request(broker, COMMIT, consumerGroup=group, topic=topic, queueId=number, commitOffset=offset)
@@ -224,8 +229,16 @@ class RocketMQ:
         return self._consumers[-1]
 
     def close(self):
-        for consumer in self._consumers:
-            consumer.stop()
+        while self._consumers:
+            self._consumers.pop().stop()
+
+
+def stuck_orderly_consumer(rocketmq, topic, group, queue, behind):
+    """It is suspended at offset 2 of the queue, on the body `twelve`, with `behind` more messages after that."""
+    rocketmq.send(topic, "0", "1", Message("twelve", keys="A-17"), *["later"] * behind, queue=queue)
+    consumer = rocketmq.consume(topic, group, poison="twelve", orderly=True)
+    wait_for(lambda: rocketmq.committed(group, topic, queue), 2)
+    return consumer
 
 
 @contextlib.contextmanager

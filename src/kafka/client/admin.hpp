@@ -21,6 +21,8 @@ class Admin : public broker::Cluster {
   [[nodiscard]] Result<> greet();
 
   [[nodiscard]] std::string id() const override { return id_; }
+  [[nodiscard]] const broker::Dialect& dialect() const override;
+  Result<> can_redirect(const broker::TopicPartition& where) override;
 
   Result<broker::TopicInfo> topic(const std::string& name) override;
   Result<broker::TopicSettings> settings(const std::string& topic) override;

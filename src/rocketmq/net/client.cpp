@@ -32,7 +32,7 @@ Call send_call(Parcel parcel) {
                      {"i", std::move(parcel.payload.properties)},
                      {"j", "0"},
                      {"k", "false"},
-                     {"m", "false"},
+                     {"m", parcel.batch ? "true" : "false"},
                      {"n", std::move(parcel.broker)}},
           .body = std::move(parcel.payload.body)};
 }
@@ -51,23 +51,19 @@ Result<Frame> expect_ok(Result<Frame> reply, const Doing& doing) {
   if (!reply) return cannot(reply.error().message, reply.error().kind);
   const auto said = fmt::format("the broker says {:?}", gist_of(reply->remark));
   switch (reply->code) {
-    case Reply::ok:
-      return reply;
-    case Reply::flush_timeout:
-      return cannot("the broker has it, but did not get it onto its disk in time");
+    case Reply::ok: return reply;
+    case Reply::flush_timeout: return cannot("the broker has it, but did not get it onto its disk in time");
     case Reply::no_replica:
-    case Reply::replica_timeout:
-      return cannot("the broker has it, but its replica does not");
-    case Reply::illegal_message:
-      return cannot(said, Error::Kind::usage);
+    case Reply::replica_timeout: return cannot("the broker has it, but its replica does not");
+    case Reply::illegal_message: return cannot(said, Error::Kind::usage);
     case Reply::denied:
-      return cannot(fmt::format("{}. Check access.key and secret.key{}{}", said, doing.right.empty() ? "" : ", and that the user has ", doing.right), Error::Kind::denied);
+      return cannot(fmt::format("{}. Check access.key and secret.key{}{}", said,
+                                doing.right.empty() ? "" : ", and that the user has ", doing.right),
+                    Error::Kind::denied);
     case Reply::no_topic:
     case Reply::no_group:
-    case Reply::not_found:
-      return cannot(said, Error::Kind::not_found);
-    default:
-      return cannot(fmt::format("{} (code {})", said, std::to_underlying(reply->code)));
+    case Reply::not_found: return cannot(said, Error::Kind::not_found);
+    default: return cannot(fmt::format("{} (code {})", said, std::to_underlying(reply->code)));
   }
 }
 
@@ -125,7 +121,8 @@ Result<Frame> Client::call_name_server(const Call& call) {
     reply ? void(refusal = std::move(*reply)) : errors.push_back(reply.error().message);
   }
   if (refusal) return std::move(*refusal);
-  return fail(fmt::format("no name server answers ({}). Check the address, and that one runs there", fmt::join(errors, "; ")));
+  return fail(
+      fmt::format("no name server answers ({}). Check the address, and that one runs there", fmt::join(errors, "; ")));
 }
 
 std::vector<Result<>> Client::send(std::vector<Parcel> parcels) {
@@ -138,21 +135,28 @@ std::vector<Result<>> Client::send(std::vector<Parcel> parcels) {
   std::vector<Result<>> results;
   for (auto& reply : call_all(std::move(calls))) {
     const std::string& topic = topics[results.size()];
-    const auto sent = expect_ok(std::move(reply), {.action = "write to topic " + topic, .right = "Pub on Topic:" + topic});
+    const auto sent =
+        expect_ok(std::move(reply), {.action = "write to topic " + topic, .right = "Pub on Topic:" + topic});
     results.push_back(sent ? Result<>() : std::unexpected(sent.error()));
   }
   return results;
 }
 
-Call min_offset_call(const std::string& topic, std::int32_t queue) { return queue_call(Request::min_offset, topic, queue); }
-Call max_offset_call(const std::string& topic, std::int32_t queue) { return queue_call(Request::max_offset, topic, queue); }
+Call min_offset_call(const std::string& topic, std::int32_t queue) {
+  return queue_call(Request::min_offset, topic, queue);
+}
+Call max_offset_call(const std::string& topic, std::int32_t queue) {
+  return queue_call(Request::max_offset, topic, queue);
+}
 
 Call committed_offset_call(const std::string& group, const std::string& topic, std::int32_t queue) {
-  return queue_call(Request::committed_offset, topic, queue, {{"consumerGroup", group}, {"setZeroIfNotFound", "false"}});
+  return queue_call(Request::committed_offset, topic, queue,
+                    {{"consumerGroup", group}, {"setZeroIfNotFound", "false"}});
 }
 
 Call commit_offset_call(const std::string& group, const std::string& topic, std::int32_t queue, std::int64_t offset) {
-  return queue_call(Request::commit_offset, topic, queue, {{"consumerGroup", group}, {"commitOffset", std::to_string(offset)}});
+  return queue_call(Request::commit_offset, topic, queue,
+                    {{"consumerGroup", group}, {"commitOffset", std::to_string(offset)}});
 }
 
 }  // namespace lazaret::rocketmq

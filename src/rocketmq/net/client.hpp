@@ -34,6 +34,7 @@ struct Parcel {
   std::string topic;
   std::int32_t queue = 0;
   Payload payload{};
+  bool batch = false;  ///< The body holds several messages, which are stored in order.
 };
 
 /// What was being tried, for the words of an error.
@@ -50,9 +51,11 @@ struct Doing {
 class Client {
  public:
   /// Makes no call yet.
-  [[nodiscard]] static Result<std::shared_ptr<Client>> open(std::string_view name_servers, const Properties& properties);
+  [[nodiscard]] static Result<std::shared_ptr<Client>> open(std::string_view name_servers,
+                                                            const Properties& properties);
 
-  Client(Access access, std::unique_ptr<Transport> transport) : access_(std::move(access)), transport_(std::move(transport)) {}
+  Client(Access access, std::unique_ptr<Transport> transport)
+      : access_(std::move(access)), transport_(std::move(transport)) {}
 
   [[nodiscard]] Transport& transport() const { return *transport_; }
   [[nodiscard]] const Access& access() const { return access_; }
@@ -93,6 +96,7 @@ class Client {
 [[nodiscard]] Call max_offset_call(const std::string& topic, std::int32_t queue);
 /// Answers `not_found` for a group that has never committed there.
 [[nodiscard]] Call committed_offset_call(const std::string& group, const std::string& topic, std::int32_t queue);
-[[nodiscard]] Call commit_offset_call(const std::string& group, const std::string& topic, std::int32_t queue, std::int64_t offset);
+[[nodiscard]] Call commit_offset_call(const std::string& group, const std::string& topic, std::int32_t queue,
+                                      std::int64_t offset);
 
 }  // namespace lazaret::rocketmq

@@ -6,6 +6,7 @@
 
 #include "core/try.hpp"
 #include "rocketmq/net/client.hpp"
+#include "rocketmq/net/json_body.hpp"
 #include "rocketmq/wire/names.hpp"
 
 namespace lazaret::rocketmq {
@@ -15,15 +16,6 @@ using nlohmann::json;
 
 constexpr unsigned kMayWrite = 2;
 constexpr unsigned kMayRead = 4;
-
-/// Reads a reply's body with `read`, which may throw what nlohmann does.
-template <class Read>
-auto read_body(Result<Frame> reply, const Doing& doing, const Read& read) -> Result<decltype(read(json()))> try {
-  LAZARET_ASSIGN(const Frame frame, expect_ok(std::move(reply), doing));
-  return read(json::parse(standard_json(frame.body)));
-} catch (const json::exception& error) {
-  return fail(fmt::format("cannot {}: the reply is not what RocketMQ sends ({})", doing.action, error.what()));
-}
 
 std::vector<Shard> shards_of(const json& route) {
   std::vector<Shard> shards;
@@ -49,10 +41,12 @@ Result<> check_numbers(const std::string& topic, std::span<const Shard> shards) 
   std::map<std::int32_t, std::string> numbered;
   for (const Shard& shard : shards) {
     if (std::max(shard.read_queues, shard.write_queues) > kQueuesABroker) {
-      return fail(fmt::format("topic {} has over {} queues on {}, which is Lazaret's limit", topic, kQueuesABroker, shard.broker));
+      return fail(fmt::format("topic {} has over {} queues on {}, which is Lazaret's limit", topic, kQueuesABroker,
+                              shard.broker));
     }
     if (const auto [other, is_new] = numbered.emplace(partition_of(shard.broker, 0), shard.broker); !is_new) {
-      return fail(fmt::format("the brokers {} and {} would get the same partition numbers; rename one", other->second, shard.broker));
+      return fail(fmt::format("the brokers {} and {} would get the same partition numbers; rename one", other->second,
+                              shard.broker));
     }
   }
   return {};
@@ -62,7 +56,8 @@ Result<> created(Result<Frame> reply, const Doing& doing, std::string_view comma
   const auto frame = expect_ok(std::move(reply), doing);
   if (frame) return {};
   if (frame.error().kind != Error::Kind::denied) return std::unexpected(frame.error());
-  return fail(fmt::format("{}. Or have an administrator run: mqadmin {}", frame.error().message, command), Error::Kind::denied);
+  return fail(fmt::format("{}. Or have an administrator run: mqadmin {}", frame.error().message, command),
+              Error::Kind::denied);
 }
 
 Call topic_config_call(const std::string& topic) {
@@ -73,9 +68,13 @@ Call topic_config_call(const std::string& topic) {
 
 Result<std::vector<Shard>> Client::route(const std::string& topic) {
   LAZARET_TRY(check_name("topic", topic));
-  LAZARET_ASSIGN(auto reply, call_name_server({.request = Request::route, .fields = {{"topic", topic}, {"acceptStandardJsonOnly", "true"}}}));
+  LAZARET_ASSIGN(auto reply, call_name_server({.request = Request::route,
+                                               .fields = {{"topic", topic}, {"acceptStandardJsonOnly", "true"}}}));
   if (reply.code == Reply::no_topic) {
-    return fail(fmt::format("topic {} does not exist, or all of its brokers are down. `mqadmin topicList` names those that do", topic), Error::Kind::not_found);
+    return fail(
+        fmt::format("topic {} does not exist, or all of its brokers are down. `mqadmin topicList` names those that do",
+                    topic),
+        Error::Kind::not_found);
   }
   LAZARET_ASSIGN(auto shards, read_body(std::move(reply), {.action = "find topic " + topic}, shards_of));
   LAZARET_TRY(check_numbers(topic, shards));
@@ -92,11 +91,18 @@ Result<> Client::ensure_topic(const std::string& address, const std::string& top
   auto reply = call(address, topic_config_call(topic));
   if (reply && reply->code != Reply::ok && reply->code != Reply::denied) {
     reply = call(address, {.request = Request::create_topic,
-                           .fields = {{"topic", topic}, {"defaultTopic", "TBW102"}, {"readQueueNums", count},
-                                      {"writeQueueNums", count}, {"perm", std::to_string(kMayRead | kMayWrite)},
-                                      {"topicFilterType", "SINGLE_TAG"}, {"topicSysFlag", "0"}, {"order", "false"}}});
+                           .fields = {{"topic", topic},
+                                      {"defaultTopic", "TBW102"},
+                                      {"readQueueNums", count},
+                                      {"writeQueueNums", count},
+                                      {"perm", std::to_string(kMayRead | kMayWrite)},
+                                      {"topicFilterType", "SINGLE_TAG"},
+                                      {"topicSysFlag", "0"},
+                                      {"order", "false"}}});
   }
-  return created(std::move(reply), doing, fmt::format("updateTopic -n {0} -b {1} -t '{2}' -r {3} -w {3}", access_.name_servers.front(), address, topic, count));
+  return created(std::move(reply), doing,
+                 fmt::format("updateTopic -n {0} -b {1} -t '{2}' -r {3} -w {3}", access_.name_servers.front(), address,
+                             topic, count));
 }
 
 Result<bool> Client::ensure_group(const std::string& address, const std::string& group, bool orderly) {
@@ -107,20 +113,25 @@ Result<bool> Client::ensure_group(const std::string& address, const std::string&
                      [](const json& config) { return config.value("consumeMessageOrderly", false); });
   }
   const json config{{"groupName", group}, {"consumeMessageOrderly", orderly}};
-  LAZARET_TRY(created(call(address, {.request = Request::create_group, .body = config.dump()}),
-                      {.action = "create group " + group, .right = "Create on Group:" + group},
-                      fmt::format("updateSubGroup -n {} -b {} -g '{}' -o {}", access_.name_servers.front(), address, group, orderly)));
+  LAZARET_TRY(created(
+      call(address, {.request = Request::create_group, .body = config.dump()}),
+      {.action = "create group " + group, .right = "Create on Group:" + group},
+      fmt::format("updateSubGroup -n {} -b {} -g '{}' -o {}", access_.name_servers.front(), address, group, orderly)));
   return orderly;
 }
 
 Result<bool> Client::is_fifo(const std::string& address, const std::string& topic) {
   auto reply = call(address, topic_config_call(topic));
   if (reply && reply->code == Reply::unsupported) {
-    return fail(fmt::format("{} is not a RocketMQ 5 broker. A consumer needs one, reached directly and not through a proxy", address), Error::Kind::usage);
+    return fail(
+        fmt::format("{} is not a RocketMQ 5 broker. A consumer needs one, reached directly and not through a proxy",
+                    address),
+        Error::Kind::usage);
   }
-  return read_body(std::move(reply), {.action = "look at topic " + topic, .right = "Get on Topic:" + topic}, [](const json& config) {
-    return config.value("order", false) || config.value("/attributes/message.type"_json_pointer, "") == "FIFO";
-  });
+  return read_body(
+      std::move(reply), {.action = "look at topic " + topic, .right = "Get on Topic:" + topic}, [](const json& config) {
+        return config.value("order", false) || config.value("/attributes/message.type"_json_pointer, "") == "FIFO";
+      });
 }
 
 }  // namespace lazaret::rocketmq

@@ -25,6 +25,7 @@ enum class Request : std::int32_t {
   offset_at = 29,
   max_offset = 30,
   min_offset = 31,
+  all_offsets = 43,
   route = 105,
   cluster_info = 106,
   create_group = 200,
@@ -33,6 +34,7 @@ enum class Request : std::int32_t {
   consume_stats = 208,
   reset_offset = 222,
   send = 310,
+  topics_of_group = 343,
   topic_config = 351,
   group_config = 352,  ///< Creates the group, where the broker does that by itself.
   pop = 200050,

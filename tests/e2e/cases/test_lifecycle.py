@@ -101,7 +101,7 @@ def test_a_damaged_archive_imports_nothing(kafka, desk, laptop, dlt, tmp_path):
     first, second = laptop.run("export", "--from", dlt).stdout.splitlines()
     damages = {
         second[:-9]: "cut short",
-        second.replace('"lazaret_export":1', '"lazaret_export":2'): "upgrade",
+        second.replace('"lazaret_export":1', '"lazaret_export":3'): "upgrade",
         second.replace("/w==", "/w!="): "base64",
         second.replace('"state":"open"', '"state":"lost"'): "field state",
         second.replace('"revision":0', '"revision":3'): "revision is missing",

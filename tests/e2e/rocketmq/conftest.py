@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from scripts.rocketmq import shared
+from tests.support.desk import Desk
 from tests.support.rocketmq import Peer, RocketMQ
 
 
@@ -34,3 +35,9 @@ def topic(rocketmq):
 def group(rocketmq):
     """A new group."""
     return rocketmq.group()
+
+
+@pytest.fixture
+def desk(rocketmq, processes, tmp_path):
+    """The program, with a store of its own."""
+    return Desk(processes, tmp_path / "cases.db", options=["--namesrv", rocketmq.address])

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.impl.MQClientAPIImpl;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 
@@ -40,6 +41,12 @@ class Admin {
       if (failure.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST) throw failure;
     }
     return names;
+  }
+
+  long pulled(JSONObject request) throws Exception {
+    var queue = new MessageQueue(request.getString("topic"), request.getString("broker"), request.getIntValue("queue"));
+    return api.getConsumeStats(brokers().get(queue.getBrokerName()), request.getString("group"), queue.getTopic(), TIMEOUT_MS)
+        .getOffsetTable().get(queue).getPullOffset();
   }
 
   Object request(JSONObject request) throws Exception {

@@ -37,6 +37,7 @@ public class Peer {
           case "request" -> admin.request(request);
           case "brokers" -> admin.brokers();
           case "queues" -> admin.queues(request.getString("topic"));
+          case "pulled" -> admin.pulled(request);
           case "send" -> messages.send(request);
           case "pull" -> messages.pull(request);
           case "consume" -> consumers.start(request);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+namespace lazaret::broker {
+
+/// How a broker's administrators do things, for messages that tell them what to do.
+struct Dialect {
+  std::string_view name;
+  std::string_view reset_offsets;  ///< A command, without its arguments.
+  std::string_view add_replicas;   ///< A sentence.
+
+  /// A format of a command, with `{topic}`, and the time as `{ms}` and `{hours}`.
+  std::string_view set_retention;
+
+  /// Where the broker puts a group's dead letters by itself, what that topic's name has before the group's.
+  std::string_view dead_letter_prefix{};
+
+  /// The same for the topics in which it retries a group's records.
+  std::string_view retry_prefix{};
+
+  bool tells_rights = true;
+  bool retention_by_topic = true;
+};
+
+}  // namespace lazaret::broker
