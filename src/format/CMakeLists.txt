@@ -1,1 +1,1 @@
-lazaret_module(PUBLIC lazaret_core PRIVATE simdjson::simdjson)
+lazaret_module(PUBLIC lazaret_core PRIVATE simdjson::simdjson OpenSSL::Crypto)

@@ -97,7 +97,7 @@ bool Engine::admit(const core::Scheduler::Taken& taken) {
 std::size_t Engine::run_length() const {
   if (traits_.batching) return traits_.max_run;
   // Long enough that handing it over costs about a hundredth of it. An event loop's runs take a longer way round.
-  const double seconds = traits_.blocking ? 500e-6 : 2e-3;
+  const double seconds = traits_.blocking ? 500e-6 : 4e-3;
   const double by_time = std::min(seconds / seconds_a_record_, static_cast<double>(longest_run_));
   const std::size_t idle = options_.concurrency - std::min(active_.size(), options_.concurrency - 1);
   const std::size_t share = (scheduler_.queued() + idle - 1) / idle;
