@@ -16,10 +16,9 @@ namespace lazaret::app {
 namespace {
 
 Result<toml::table> parse_toml(const std::string& path) {
-  const auto text = kafka::read_small_text(path);
-  if (!text) return std::unexpected(text.error());
+  LAZARET_ASSIGN(const auto text, kafka::read_small_text(path));
   try {
-    return toml::parse(*text);
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     // The description ends by quoting what it saw, which may be a password without its quotes.
     const auto description = error.description().substr(0, error.description().find(", saw"));
@@ -68,10 +67,9 @@ class ConfigReader {
         LAZARET_TRY(read_client_properties(*node.as_table(), name + "."));
         continue;
       }
-      auto given = given_by(name, node);
-      if (!given) return std::unexpected(given.error());
-      if (node.is_array()) return fail(fmt::format("{} takes one value", given->source), Error::Kind::usage);
-      layer_.properties.insert_or_assign(name, *std::move(given));
+      LAZARET_ASSIGN(auto given, given_by(name, node));
+      if (node.is_array()) return fail(fmt::format("{} takes one value", given.source), Error::Kind::usage);
+      layer_.properties.insert_or_assign(name, std::move(given));
     }
     return {};
   }
@@ -83,13 +81,12 @@ class ConfigReader {
       auto name = format::lower(key.str());
       std::ranges::replace(name, '_', '-');
       LAZARET_TRY(check_stored_name(scope, name, source_of(key.str(), node)));
-      auto given = given_by(key.str(), node);
-      if (!given) return std::unexpected(given.error());
-      if (name == "config") return fail(given->source + " cannot name another file", Error::Kind::usage);
-      if (const auto [other, fresh] = seen.emplace(name, *given); !fresh) {
-        return fail(fmt::format("{} repeats {}", given->source, other->second.source), Error::Kind::usage);
+      LAZARET_ASSIGN(auto given, given_by(key.str(), node));
+      if (name == "config") return fail(given.source + " cannot name another file", Error::Kind::usage);
+      if (const auto [other, fresh] = seen.emplace(name, given); !fresh) {
+        return fail(fmt::format("{} repeats {}", given.source, other->second.source), Error::Kind::usage);
       }
-      if (scope.contains(command_)) keep(name, *std::move(given));
+      if (scope.contains(command_)) keep(name, std::move(given));
     }
     return {};
   }
@@ -140,9 +137,8 @@ class ConfigReader {
 }  // namespace
 
 Result<Layer> read_config_file(const std::string& path, const Catalog& catalog, std::string_view command) {
-  const auto root = parse_toml(path);
-  if (!root) return std::unexpected(root.error());
-  return ConfigReader(path, catalog, command).read(*root);
+  LAZARET_ASSIGN(const auto root, parse_toml(path));
+  return ConfigReader(path, catalog, command).read(root);
 }
 
 }  // namespace lazaret::app

@@ -176,15 +176,13 @@ const Option* find_option(const OptionTable& options, std::string_view name) {
 Result<Settings> load_settings(Layer flags, const std::vector<std::string_view>& variables, const Catalog& catalog,
                                std::string_view command) {
   LAZARET_TRY(take_property_flags(flags));
-  auto environment = read_environment(variables, catalog, command);
-  if (!environment) return std::unexpected(environment.error());
-  std::vector<Layer> layers{std::move(flags), *std::move(environment)};
+  LAZARET_ASSIGN(auto environment, read_environment(variables, catalog, command));
+  std::vector<Layer> layers{std::move(flags), std::move(environment)};
 
   const auto& options = catalog.at(command);
   if (const auto named = first_given(*find_option(options, "config"), layers)) {
-    auto file = read_config_file(named->values.front(), catalog, command);
-    if (!file) return std::unexpected(file.error());
-    layers.push_back(*std::move(file));
+    LAZARET_ASSIGN(auto file, read_config_file(named->values.front(), catalog, command));
+    layers.push_back(std::move(file));
   }
   return Settings::merge(options, layers);
 }

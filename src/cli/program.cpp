@@ -13,6 +13,7 @@
 #include "cli/flags.hpp"
 #include "cli/help.hpp"
 #include "cli/terminal.hpp"
+#include "core/try.hpp"
 #include "format/words.hpp"
 
 namespace lazaret::cli {
@@ -39,9 +40,8 @@ std::vector<std::string_view> process_environment() {
 }
 
 Result<> show_config(const app::Context& context, Output& out) {
-  const auto rows = app::effective_settings(context);
-  if (!rows) return std::unexpected(rows.error());
-  out.list(*rows, {"name", "source", "value"});
+  LAZARET_ASSIGN(const auto rows, app::effective_settings(context));
+  out.list(rows, {"name", "source", "value"});
   return {};
 }
 
@@ -65,15 +65,13 @@ Result<Exit> run_command_with(const Command& command, app::Settings settings) {
 Result<Exit> run_command_line(const std::vector<CommandGroup>& groups, const Command& command,
                               std::vector<std::string> words) {
   const auto catalog = catalog_of(groups);
-  auto flags = parse_flags(catalog.at(command.name), std::move(words));
-  if (!flags) return std::unexpected(flags.error());
-  if (flags->options.contains("help")) {
+  LAZARET_ASSIGN(auto flags, parse_flags(catalog.at(command.name), std::move(words)));
+  if (flags.options.contains("help")) {
     print_data(command_help(command));
     return Exit::fine;
   }
-  auto settings = app::load_settings(*std::move(flags), process_environment(), catalog, command.name);
-  if (!settings) return std::unexpected(settings.error());
-  return run_command_with(command, *std::move(settings));
+  LAZARET_ASSIGN(auto settings, app::load_settings(std::move(flags), process_environment(), catalog, command.name));
+  return run_command_with(command, std::move(settings));
 }
 
 Exit report_error(const Error& error, std::string_view help_command) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/try.hpp"
+#include "format/fields.hpp"
 #include "format/json_spans.hpp"
 
 namespace lazaret::format {
@@ -31,8 +32,7 @@ Result<BusinessKey> BusinessKey::parse(std::string_view rule) {
 
 std::optional<std::string> BusinessKey::of(const Message& message) const {
   if (header_.empty()) return of_content(message.key, message.value);
-  const auto found = std::ranges::find(message.headers.rbegin(), message.headers.rend(), header_, &Header::name);
-  return found == message.headers.rend() ? std::nullopt : found->value;
+  return std::optional<std::string>(last_header(message.headers, header_));
 }
 
 std::optional<std::string> BusinessKey::of(const Record& record) const {

@@ -7,6 +7,9 @@
 
 namespace lazaret::format {
 
+/// What Windows puts before UTF-8 text.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// One to eight bytes as a signed big-endian number.
 [[nodiscard]] std::optional<std::int64_t> big_endian(std::string_view bytes);
 

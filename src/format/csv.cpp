@@ -64,7 +64,7 @@ std::optional<CsvColumn> find_csv_column(std::string_view text, const std::strin
 Result<> read_csv_column(std::string_view text, std::string_view column,
                          const std::function<void(std::string_view)>& each) {
   if (!is_text(text)) return fail("it is not UTF-8 text; save it as \"CSV UTF-8\"", Error::Kind::usage);
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   auto found = column.empty() ? CsvColumn{.rows = text} : find_csv_column(text, lower(trim(column)));
   if (!found) return fail(fmt::format("none of its first rows has a column called {}", column), Error::Kind::usage);
   std::vector<std::string> cells;

@@ -32,6 +32,14 @@ inline std::int64_t epoch_ms(Time time) {
   return std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count();
 }
 
+/// Null if there is none of that name, or if its value is.
+inline Bytes last_header(std::span<const Header> headers, std::string_view name) {
+  for (std::size_t i = headers.size(); i-- > 0;) {
+    if (headers[i].name == name) return headers[i].value;
+  }
+  return std::nullopt;
+}
+
 /// Takes named values out of a list of headers, and remembers the first that was missing or unreadable.
 class Fields {
  public:

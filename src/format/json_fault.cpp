@@ -7,6 +7,7 @@
 #include <charconv>
 #include <vector>
 
+#include "format/json_spans.hpp"
 #include "lazaret/json.hpp"
 
 namespace lazaret::format {
@@ -95,15 +96,7 @@ class SyntaxCheck {
 
 bool JsonFault::under(std::string_view key) {
   constexpr std::size_t kLongestPointer = 200;
-  std::string path = "/";
-  for (const char letter : key.substr(0, kLongestPointer)) {
-    if (letter == '~' || letter == '/') {
-      path += letter == '~' ? "~0" : "~1";
-    } else {
-      path += letter;
-    }
-  }
-  pointer.insert(0, path);
+  pointer.insert(0, pointer_step(key.substr(0, kLongestPointer)));
   if (pointer.size() > kLongestPointer) {
     pointer.resize(kLongestPointer);
     while (!simdjson::validate_utf8(pointer)) pointer.pop_back();

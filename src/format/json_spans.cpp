@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "format/bytes.hpp"
+
 namespace lazaret::format {
 namespace {
 
@@ -79,7 +81,7 @@ Result<> check_json(std::string_view text) {
 }
 
 std::string_view json_root(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(kJsonSpace)));
   return text.substr(0, text.find_last_not_of(kJsonSpace) + 1);
 }
@@ -111,6 +113,12 @@ Result<std::vector<std::string>> parse_pointer(std::string_view pointer) {
     }
   }
   return steps;
+}
+
+std::string pointer_step(std::string_view name) {
+  std::string step = "/";
+  for (const char letter : name) step += letter == '~' ? "~0" : (letter == '/' ? "~1" : std::string(1, letter));
+  return step;
 }
 
 std::optional<std::string_view> json_find(std::string_view text, std::span<const std::string> steps) {

@@ -32,6 +32,9 @@ struct JsonChild {
 /// The steps of an RFC 6901 pointer.
 [[nodiscard]] Result<std::vector<std::string>> parse_pointer(std::string_view pointer);
 
+/// A slash and the escaped name, which is how a pointer goes on to that member.
+[[nodiscard]] std::string pointer_step(std::string_view name);
+
 /// The value at the end of the steps. Of a repeated name the last counts, as it does for most decoders.
 [[nodiscard]] std::optional<std::string_view> json_find(std::string_view text, std::span<const std::string> steps);
 

@@ -1,6 +1,5 @@
 #include "format/json_view.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "format/json_spans.hpp"
@@ -29,12 +28,6 @@ void append_pretty(std::string& out, std::string_view value, std::size_t depth) 
   out.append("\n").append(2 * depth, ' ') += value.back();
 }
 
-std::string child_pointer(const std::string& parent, std::string name) {
-  boost::replace_all(name, "~", "~0");
-  boost::replace_all(name, "/", "~1");
-  return parent + "/" + name;
-}
-
 void append_changes(std::vector<JsonChange>& changes, const std::string& pointer, std::string_view before,
                     std::string_view after, std::size_t depth) {
   if (before == after) return;
@@ -49,13 +42,13 @@ void append_changes(std::vector<JsonChange>& changes, const std::string& pointer
   for (const JsonChild& child : *old_children) unmatched[child.name] = child.value;
   for (const JsonChild& child : *new_children) {
     if (const auto old = unmatched.extract(child.name)) {
-      append_changes(changes, child_pointer(pointer, child.name), old.mapped(), child.value, depth + 1);
+      append_changes(changes, pointer + pointer_step(child.name), old.mapped(), child.value, depth + 1);
     } else {
-      changes.push_back({.pointer = child_pointer(pointer, child.name), .after = child.value});
+      changes.push_back({.pointer = pointer + pointer_step(child.name), .after = child.value});
     }
   }
   for (const auto& [name, value] : unmatched) {
-    changes.push_back({.pointer = child_pointer(pointer, std::string(name)), .before = value});
+    changes.push_back({.pointer = pointer + pointer_step(name), .before = value});
   }
 }
 

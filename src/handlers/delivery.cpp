@@ -19,18 +19,13 @@ bool is_case_id(std::string_view text) {
 
 }  // namespace
 
-Bytes last_header(std::span<const Header> headers, std::string_view name) {
-  for (const auto& header : headers | std::views::reverse) {
-    if (header.name == name) return header.value;
-  }
-  return std::nullopt;
-}
-
 std::string idempotency_key(std::string_view group, const Record& record, std::span<const Header> headers) {
-  const auto redriven = last_header(headers, format::kCaseHeader).value_or("");
+  const auto redriven = format::last_header(headers, format::kCaseHeader).value_or("");
   // Frameworks copy a record's headers to the records that it causes, and those are not repeats of each other.
-  if (is_case_id(redriven) && last_header(headers, format::kCaseTopicHeader).value_or(record.topic) == record.topic) {
-    const auto revision = format::number_from<unsigned>(last_header(headers, format::kRevisionHeader).value_or(""));
+  if (is_case_id(redriven) &&
+      format::last_header(headers, format::kCaseTopicHeader).value_or(record.topic) == record.topic) {
+    const auto revision =
+        format::number_from<unsigned>(format::last_header(headers, format::kRevisionHeader).value_or(""));
     return revision > 0U ? fmt::format("{}-r{}", redriven, *revision) : std::string(redriven);
   }
   return format::case_id(group, {.topic = std::string(record.topic),

@@ -21,9 +21,6 @@ struct Subscription {
 [[nodiscard]] std::string idempotency_key(std::string_view group, const Record& record,
                                           std::span<const Header> headers);
 
-/// The value of the last header of this name.
-[[nodiscard]] Bytes last_header(std::span<const Header> headers, std::string_view name);
-
 /// Appends the bytes with `%XX` for space, `"`, `%`, `\` and all that is not printable ASCII.
 /// The result can stand in an HTTP header and in a JSON string.
 void append_percent_encoded(std::string& out, std::string_view bytes);

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "core/try.hpp"
+#include "format/fields.hpp"
 #include "format/rfc3339.hpp"
 #include "format/words.hpp"
 
@@ -76,7 +77,7 @@ bool add_own_event(RecordLines& lines, std::span<const Header> headers) {
 
 void add_record_headers(RecordLines& lines, std::span<const Header> headers, bool own_event) {
   for (const std::string_view name : {"traceparent", "tracestate"}) {
-    if (const auto value = last_header(headers, name); value && is_header_value(*value))
+    if (const auto value = format::last_header(headers, name); value && is_header_value(*value))
       lines.add("", name, *value, false);
   }
   for (const auto& [name, value] : headers) {
@@ -145,7 +146,7 @@ Result<> RequestWriter::add_header(std::string_view line) {
 void RequestWriter::write_head(std::string& out, const Record& record) const {
   const auto headers = record.headers();
   const auto id = idempotency_key(subscription_.group, record, headers);
-  auto content_type = last_header(headers, "content-type").value_or("");
+  auto content_type = format::last_header(headers, "content-type").value_or("");
   if (content_type.empty() || content_type.size() > 256 || !is_header_value(content_type)) content_type = content_type_;
 
   const auto line = [&](std::string_view name, std::string_view value) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/try.hpp"
 #include "kafka/client/errors.hpp"
 #include "kafka/client/messages.hpp"
 
@@ -79,9 +80,8 @@ Result<> read_range(Client& client, const broker::TopicPartition& from, broker::
   // An earlier read may have prefetched a damaged batch, and the refusal of its wild offset then ends this fetch.
   constexpr int kFetches = 5;
   for (int i = 0; i < kFetches; ++i) {
-    const auto finished = fetch_range(client, from, range, each);
-    if (!finished) return std::unexpected(finished.error());
-    if (*finished) return {};
+    LAZARET_ASSIGN(const auto finished, fetch_range(client, from, range, each));
+    if (finished) return {};
   }
   return read_failure(from, range.begin, RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET);
 }

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "core/try.hpp"
 #include "format/words.hpp"
 #include "kafka/properties/draft.hpp"
 
@@ -62,15 +63,14 @@ std::string only_java_runs(std::string_view java_class) {
 }
 
 Result<> translate_jaas(std::string_view text, Properties& out) {
-  const auto login = parse_jaas(text);
-  if (!login) return std::unexpected(login.error());
-  const auto& name = login->name;
+  LAZARET_ASSIGN(const auto login, parse_jaas(text));
+  const auto& name = login.name;
   if (name.ends_with(".PlainLoginModule") || name.ends_with(".ScramLoginModule"))
-    return translate_password_login(*login, out);
+    return translate_password_login(login, out);
   if (name.ends_with(".Krb5LoginModule")) {
-    translate_kerberos_login(*login, out);
+    translate_kerberos_login(login, out);
   } else if (name.ends_with(".OAuthBearerLoginModule")) {
-    translate_oauth_login(*login, out);
+    translate_oauth_login(login, out);
   } else {
     return fail(only_java_runs(name));
   }

@@ -135,9 +135,8 @@ Result<Properties> translate_file(const std::string& file, std::string_view text
 }  // namespace kafka
 
 Result<Properties> read_properties(const std::filesystem::path& file, const Log& log) {
-  const auto text = kafka::read_small_text(file);
-  if (!text) return std::unexpected(text.error());
-  return kafka::translate_file(file, *text, log);
+  LAZARET_ASSIGN(const auto text, kafka::read_small_text(file));
+  return kafka::translate_file(file, text, log);
 }
 
 }  // namespace lazaret

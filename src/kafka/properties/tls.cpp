@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/try.hpp"
 #include "kafka/properties/draft.hpp"
 #include "kafka/properties/small_file.hpp"
 #include "kafka/properties/stores.hpp"
@@ -12,9 +13,8 @@ namespace {
 bool is_pem(std::string_view bytes) { return bytes.contains("-----BEGIN "); }
 
 Result<> translate_truststore(const std::string& path, const StorePasswords& passwords, Properties& out) {
-  const auto bytes = read_small_file(path);
-  if (!bytes) return std::unexpected(bytes.error());
-  const auto content = is_pem(*bytes) ? StoreContent{.trusted = rewrap_pem(*bytes)} : open_store(*bytes, passwords);
+  LAZARET_ASSIGN(const auto bytes, read_small_file(path));
+  const auto content = is_pem(bytes) ? StoreContent{.trusted = rewrap_pem(bytes)} : open_store(bytes, passwords);
   if (!content) return fail(fmt::format("cannot open {}: {}", path, content.error().message));
   // An empty setting would quietly trust the system's authorities instead.
   if (content->trusted.empty()) return fail(fmt::format("{} holds no certificate", path));
@@ -23,13 +23,12 @@ Result<> translate_truststore(const std::string& path, const StorePasswords& pas
 }
 
 Result<> translate_keystore(const std::string& path, const StorePasswords& passwords, Properties& out) {
-  const auto bytes = read_small_file(path);
-  if (!bytes) return std::unexpected(bytes.error());
-  if (is_pem(*bytes)) {
+  LAZARET_ASSIGN(const auto bytes, read_small_file(path));
+  if (is_pem(bytes)) {
     out["ssl.key.location"] = out["ssl.certificate.location"] = path;
     return {};
   }
-  const auto content = open_store(*bytes, passwords);
+  const auto content = open_store(bytes, passwords);
   if (!content) return fail(fmt::format("cannot open {}: {}", path, content.error().message));
   if (content->key.empty()) return fail(fmt::format("{} holds no private key; is it the trust store?", path));
   out["ssl.key.pem"] = content->key;
