@@ -28,12 +28,17 @@ target_compile_options(simulation_test PRIVATE -O1)
 lazaret_unit_tests(stored lazaret_kafka_log)
 lazaret_unit_tests(writer lazaret_kafka_member lazaret_kafka_client lazaret_runtime)
 
-# Makes the first C++ example of a page a program.
-function(lazaret_doc_example name page)
+# Writes the first C++ example of a page to a file in the build tree.
+function(lazaret_doc_source file page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
   file(READ "${PROJECT_SOURCE_DIR}/${page}" text)
   string(REGEX MATCH "```cpp\n([^`]*)```" found "${text}")
-  file(CONFIGURE OUTPUT "${name}.cpp" CONTENT "@CMAKE_MATCH_1@" @ONLY)
+  file(CONFIGURE OUTPUT "${file}" CONTENT "@CMAKE_MATCH_1@" @ONLY)
+endfunction()
+
+# Makes that example a program.
+function(lazaret_doc_example name page)
+  lazaret_doc_source(${name}.cpp ${page})
   add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
   target_link_libraries(${name} PRIVATE ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
@@ -43,6 +48,12 @@ endfunction()
 lazaret_doc_example(readme_example README.md lazaret::lazaret)
 lazaret_doc_example(simulation_example docs/simulation.md lazaret::testing)
 add_test(NAME simulation_example COMMAND simulation_example)
+
+find_package(Boost CONFIG REQUIRED COMPONENTS stacktrace_basic stacktrace_from_exception)
+lazaret_doc_source(stack_example.inc docs/library.md)
+lazaret_unit_tests(stack lazaret::testing Boost::stacktrace_from_exception Boost::stacktrace_basic ${CMAKE_DL_LIBS})
+target_include_directories(stack_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+set_target_properties(stack_test PROPERTIES ENABLE_EXPORTS ON)
 
 lazaret_unit_tests(formats lazaret_format)
 

@@ -83,7 +83,8 @@ def test_memory_and_descriptors_stay_flat(kafka, processes, group, tmp_path, req
     url = endpoint.start(lambda call: STATUSES[verdict(call.body, call.attempt)])
     child = shlex.join(["env", f"PYTHONPATH={ROOT}", sys.executable, "-c", CHILD])
     run = ["run", "--topic", topic, "--group", group, "--start", "earliest", "--delays", "200ms,1s"]
-    run += ["--listen", f"{LOOPBACK}:0"]
+    # Few enough connections that all are open long before the warm-up ends.
+    run += ["--listen", f"{LOOPBACK}:0", "--concurrency", "4"]
     watched = {"run --to": desk.start(*run, "--to", url), "run --exec": desk.start(*run, "--exec", child)}
 
     with traffic(kafka, topic):
