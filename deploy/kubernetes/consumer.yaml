@@ -57,6 +57,10 @@ spec:
           ports:
             - { name: metrics, containerPort: 9381 }
           # /healthz stays 200 through an outage of the brokers or the handler, which a restart would not cure.
+          startupProbe:
+            httpGet: { path: /healthz, port: metrics }
+            periodSeconds: 2
+            failureThreshold: 30
           readinessProbe:
             httpGet: { path: /healthz, port: metrics }
           livenessProbe:

@@ -9,6 +9,7 @@
 
 #include "app/files.hpp"
 #include "app/text.hpp"
+#include "format/bytes.hpp"
 #include "format/json_spans.hpp"
 #include "handlers/pipe_through.hpp"
 
@@ -38,7 +39,8 @@ Result<cases::Edit> splices_of(const Settings& settings) {
 
 std::string without_bom(std::string value) {
   // Windows writes a byte order mark, which most JSON decoders refuse.
-  if (value.starts_with("\xEF\xBB\xBF") && format::check_json(value)) value.erase(0, 3);
+  if (value.starts_with(format::kByteOrderMark) && format::check_json(value))
+    value.erase(0, format::kByteOrderMark.size());
   return value;
 }
 

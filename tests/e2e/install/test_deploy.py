@@ -33,7 +33,7 @@ def test_a_pod_has_valid_settings_probes_at_its_port_and_time_to_stop(path, proc
 
     shown = settings(processes, *words, env={each["name"]: "a secret" for each in container["env"]})
     ports = {each["name"]: each["containerPort"] for each in container["ports"]}
-    for probe in ("livenessProbe", "readinessProbe"):
+    for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
         assert shown["listen"] == f":{ports[container[probe]['httpGet']['port']]}"
     assert pod["terminationGracePeriodSeconds"] > seconds_to_stop(shown)
 

@@ -15,6 +15,7 @@ import pytest
 
 from scripts.host import LOOPBACK, ROOT
 from tests.e2e.run.endpoint import Endpoint
+from tests.support.api import Client
 from tests.support.desk import Desk
 from tests.support.kafka import send
 from tests.support.outside import Receiver, get, listening, repeating, serve
@@ -26,6 +27,7 @@ VISIT_SECONDS = 20
 ALLOWED = {"KiB": 2048, "descriptors": 2, "threads": 2}
 # How often each answer is given, in a thousand records. "always" is retried until it is convicted.
 FATES = {"done": 978, "reject": 2, "retry": 10, "later": 9, "always": 1}
+PAGES = ("/overview", "/causes", "/cases", "/partitions", "/plans", "/alerts", "/audit")
 STATUSES = {"done": 204, "reject": 422, "retry": 500, "later": 503}
 
 CHILD = """
@@ -90,12 +92,16 @@ def test_memory_and_descriptors_stay_flat(kafka, processes, group, tmp_path, req
     with traffic(kafka, topic):
         kafka.wait_for_records(f"{topic}.quarantine", 1)
         watched["serve"] = serve(desk, receiver, "--group", group, stuck_after="20s", interval="2s")
+        port = int(listening(watched["serve"]).rpartition(":")[2])
+        token = desk("tokens", "--create", "soak", "--role", "operator")["secret"]
+        api, pages = Client(port, {"Authorization": f"Bearer {token}"}), itertools.cycle(PAGES)
         samples = {name: [] for name in watched}
         started = time.monotonic()
         for visit in itertools.takewhile(lambda _: time.monotonic() - started < SECONDS, itertools.count()):
             visitor = desk.start(*run, "--to", url) if visit % 2 == 0 else None
             for _ in range(VISIT_SECONDS // 2):
                 time.sleep(2)
+                api.get(next(pages))
                 for name, process in watched.items():
                     get(listening(process), "/metrics")
                     samples[name].append(usage(process))
