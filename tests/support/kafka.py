@@ -164,7 +164,16 @@ class Kafka:
         if group not in self._onlookers:
             self._onlookers[group] = self.consumer(group)
         asked = [TopicPartition(topic, partition) for partition in self.partitions(topic)]
-        listed = self._onlookers[group].committed(asked, PATIENCE) if asked else []
+
+        def answer():
+            try:
+                return self._onlookers[group].committed(asked, PATIENCE)
+            except KafkaException as error:
+                # A new broker names a coordinator before that has loaded its groups.
+                if error.args[0].code() != KafkaError.NOT_COORDINATOR:
+                    raise
+
+        listed = wait_until(answer, f"the coordinator of {group}") if asked else []
         return {each.partition: each for each in listed if each.offset >= 0}
 
     def committed(self, group, topic, partition=0):
