@@ -15,7 +15,7 @@ lazaret_unit_tests(json lazaret_format nlohmann_json::nlohmann_json)
 
 lazaret_unit_tests(properties lazaret_kafka_properties)
 if(LAZARET_PROGRAM)
-  lazaret_unit_tests(app lazaret_cli)
+  lazaret_unit_tests(app lazaret_cli lazaret_server_access)
   lazaret_unit_tests(handlers lazaret_handlers)
   lazaret_unit_tests(watch lazaret_watch)
 endif()

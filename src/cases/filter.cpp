@@ -29,6 +29,7 @@ class ConditionBuilder {
     LAZARET_TRY(add_ids("c.id", "cases", "case", filter.ids));
     if (!filter.cause.empty()) LAZARET_TRY(add_ids("c.cause", "causes", "cause", {filter.cause}));
     LAZARET_TRY(add_sources(filter));
+    if (!filter.plan.empty()) LAZARET_TRY(add_plan(filter.plan));
     add_labels(filter);
     add_contents(filter);
     return std::move(selection_);
@@ -75,6 +76,18 @@ class ConditionBuilder {
     return {};
   }
 
+  /// The cases of a small plan are looked up, and those of a large one are met soon enough on the way.
+  Result<> add_plan(std::string plan) {
+    constexpr std::int64_t kSmallPlan = 10'000;
+    format::make_text(plan);
+    LAZARET_ASSIGN(const auto size, desk_->db().integer("SELECT cases FROM plans WHERE id = $1", {plan}));
+    add(fmt::format(fmt::runtime(size <= kSmallPlan
+                                     ? "c.seq IN (SELECT case_seq FROM deliveries WHERE plan = {})"
+                                     : "EXISTS (SELECT 1 FROM deliveries d WHERE d.case_seq = c.seq AND d.plan = {})"),
+                    text(std::move(plan))));
+    return {};
+  }
+
   void add_labels(const Filter& filter) {
     for (const auto& [column, value] :
          {std::pair("origin_topic", &filter.topic), std::pair("consumer_group", &filter.group),
@@ -86,10 +99,6 @@ class ConditionBuilder {
     if (filter.key) add(fmt::format("c.key_hash = {} AND c.record_key = {}", key_hash(filter.key), blob(*filter.key)));
     if (const auto& key = filter.business_key)
       add(fmt::format("c.business_hash = {} AND c.business_key = {}", key_hash(key), blob(*key)));
-    if (!filter.plan.empty()) {
-      add(fmt::format("EXISTS (SELECT 1 FROM deliveries d WHERE d.case_seq = c.seq AND d.plan = {})",
-                      text(filter.plan)));
-    }
     if (!filter.error.empty()) add(desk_->db().contains("(c.error_type || ' ' || c.reason)", text(filter.error)));
   }
 

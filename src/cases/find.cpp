@@ -27,13 +27,14 @@ std::vector<std::string> most_frequent(Tally tally) {
   return names;
 }
 
-/// The cases of a cause that have a topic, a group, a producer and a version in common.
+/// The cases of a cause that have a topic, a group, a producer, a version and a bucket in common.
 struct CauseSlice {
   std::string cause;
   std::string topic;
   std::string group;
   std::string producer;
   std::string version;
+  std::int64_t bucket = 0;  ///< Of a trend. Negative before its start.
   std::int64_t cases = 0;
   std::int64_t open = 0;
   Time first_seen{};
@@ -66,6 +67,14 @@ CauseSummary summarise(const Cause& cause, std::span<const CauseSlice> slices) {
   return summary;
 }
 
+void fill_trends(Trends& trends, std::span<const CauseSlice> slices) {
+  for (const CauseSlice& slice : slices) {
+    auto& counts = trends.by_cause.try_emplace(slice.cause, trends.blank).first->second.counts;
+    // A consumer's clock may be ahead of ours.
+    if (slice.bucket >= 0) counts.at(std::min(slice.bucket, std::ssize(counts) - 1)) += slice.cases;
+  }
+}
+
 /// `rest` joins `x`, whose columns are a `Row`'s, to the cases through a column `case_seq`.
 template <class Row>
 Result<> attach_rows(const Desk& desk, std::vector<Dossier>& dossiers, std::vector<Row> Dossier::* rows,
@@ -82,17 +91,24 @@ Result<> attach_rows(const Desk& desk, std::vector<Dossier>& dossiers, std::vect
 
 }  // namespace
 
-Result<std::vector<CauseSummary>> find_causes(const Desk& desk, const Filter& filter) {
+Result<std::vector<CauseSummary>> find_causes(const Desk& desk, const Filter& filter, Trends* trends) {
   LAZARET_ASSIGN(const auto selection, select_cases(desk, filter));
+  const auto bucket =
+      trends == nullptr
+          ? "CAST(0 AS BIGINT)"
+          : fmt::format("CASE WHEN last_failure < {0} THEN -1 ELSE (last_failure - {0}) / {1} END",
+                        format::epoch_ms(trends->blank.start), trends->blank.step / std::chrono::milliseconds(1));
   LAZARET_ASSIGN(
       const auto slices,
       sql::query<CauseSlice>(
           desk.db(),
-          fmt::format("SELECT cause, origin_topic, consumer_group, producer, version, count(*), count(*) FILTER (WHERE "
-                      "state IN ('open', 'fixed')), "
-                      "min(first_failure), max(last_failure) FROM cases c WHERE {} GROUP BY 1, 2, 3, 4, 5 ORDER BY 1",
-                      selection.condition),
+          fmt::format(
+              "SELECT cause, origin_topic, consumer_group, producer, version, {}, count(*), count(*) FILTER (WHERE "
+              "state IN ('open', 'fixed')), "
+              "min(first_failure), max(last_failure) FROM cases c WHERE {} GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1",
+              bucket, selection.condition),
           selection.params()));
+  if (trends != nullptr) fill_trends(*trends, slices);
   LAZARET_ASSIGN(auto causes, sql::select<Cause>(desk.db(), "causes"));
   std::vector<CauseSummary> summaries;
   for (const Cause& cause : causes) {

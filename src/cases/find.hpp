@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cases/filter.hpp"
+#include "cases/tally.hpp"
 
 namespace lazaret::cases {
 
@@ -19,8 +19,9 @@ struct CauseSummary {
   std::int64_t fingerprint = 0;
 };
 
-/// Those with the most open cases first.
-[[nodiscard]] Result<std::vector<CauseSummary>> find_causes(const Desk& desk, const Filter& filter);
+/// Those with the most open cases first. The same pass fills `trends`, if given.
+[[nodiscard]] Result<std::vector<CauseSummary>> find_causes(const Desk& desk, const Filter& filter,
+                                                            Trends* trends = nullptr);
 
 /// Everything that the store knows about a case.
 struct Dossier {

@@ -29,19 +29,4 @@ Trend Trend::over(Duration span, Time now) {
   return {.start = last - (kBuckets - 1) * step, .step = step, .counts = std::vector<std::int64_t>(kBuckets)};
 }
 
-Result<std::map<std::string, Trend>> find_trends(const Desk& desk, const Filter& filter, const Trend& blank) {
-  LAZARET_ASSIGN(const auto selection, select_cases(desk, filter));
-  const auto query = fmt::format(
-      "SELECT c.cause, (c.last_failure - {0}) / {1}, count(*) FROM cases c WHERE {2} AND c.last_failure >= {0} GROUP "
-      "BY 1, 2",
-      format::epoch_ms(blank.start), blank.step / std::chrono::milliseconds(1), selection.condition);
-  std::map<std::string, Trend> trends;
-  LAZARET_TRY(desk.db().run(query, selection.params(), [&](const sql::Row& row) {
-    auto& counts = trends.try_emplace(std::string(row.bytes(0).value_or("")), blank).first->second.counts;
-    // A consumer's clock may be ahead of ours.
-    counts.at(std::min(row.integer(1), std::ssize(counts) - 1)) += row.integer(2);
-  }));
-  return trends;
-}
-
 }  // namespace lazaret::cases

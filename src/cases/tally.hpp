@@ -26,8 +26,10 @@ struct Trend {
   [[nodiscard]] static Trend over(Duration span, Time now);
 };
 
-/// By cause, in the buckets of `blank`. A cause with no failure in that time is left out.
-[[nodiscard]] Result<std::map<std::string, Trend>> find_trends(const Desk& desk, const Filter& filter,
-                                                               const Trend& blank);
+/// For each cause, in the buckets of `blank`.
+struct Trends {
+  Trend blank;
+  std::map<std::string, Trend> by_cause{};
+};
 
 }  // namespace lazaret::cases

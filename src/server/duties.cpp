@@ -162,9 +162,10 @@ Result<> Inspecting::inspect_retry_logs(std::span<const watch::Subscription> sub
   return {};
 }
 
-void count_waiting(const Post& post) {
+void count_waiting(const Post& post, const std::stop_token& stop) {
   std::map<watch::Subscription, std::int64_t> counts;
   for (const auto& each : post.board.subscriptions().value_or(std::vector<watch::Subscription>{})) {
+    if (stop.stop_requested()) return;
     const auto summary = app::waiting(post.context, *post.cluster, {.group = each.first, .topics = {each.second}},
                                       [](const app::WaitingRecord&) {});
     if (summary && summary->topics_without_log.empty()) counts[each] = static_cast<std::int64_t>(summary->selected);

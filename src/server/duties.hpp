@@ -62,6 +62,6 @@ class Inspecting {
 };
 
 /// Counts the records that wait for a retry. A group whose count cannot be had has none.
-void count_waiting(const Post& post);
+void count_waiting(const Post& post, const std::stop_token& stop);
 
 }  // namespace lazaret::server

@@ -31,8 +31,8 @@ std::map<watch::Subscription, std::int64_t> Stock::open() const {
 }
 
 Result<Stock> take_stock(const cases::Desk& desk) {
-  const Clock clock;
-  Stock stock{.at = clock.now()};
+  Stock stock{.at = now()};
+  LAZARET_ASSIGN(stock.size, desk.db().integer("SELECT max(seq) FROM cases"));
   LAZARET_ASSIGN(stock.census, watch::take_census(desk, stock.at));
   auto open = stock.census.cases | std::views::filter(waits_for_a_person);
   if (const auto oldest = std::ranges::min_element(open, {}, &watch::Census::Cases::first_failure);
@@ -42,7 +42,6 @@ Result<Stock> take_stock(const cases::Desk& desk) {
         {oldest->cause, name(oldest->state), oldest->first_failure},
         [&](const sql::Row& row) { stock.oldest_open = row.bytes(0).value_or(""); }));
   }
-  stock.took = clock.now() - stock.at;
   return stock;
 }
 

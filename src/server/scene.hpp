@@ -13,7 +13,7 @@ struct Stock {
   watch::Census census{};
   std::string oldest_open{};  ///< A case's id.
   Time at{};
-  Duration took{};
+  std::int64_t size = 0;  ///< Of the whole store.
 
   /// How many cases are open or fixed.
   [[nodiscard]] std::map<watch::Subscription, std::int64_t> open() const;

@@ -65,6 +65,8 @@ Result<Gate> Gate::of(const app::Settings& settings) {
     if (!network)
       return settings.refuse("trusted-proxy",
                              fmt::format("'{}' is not an IP address, or a range such as 10.0.0.0/24", text));
+    if (gate.has_single_sign_on() && text.ends_with("/0"))
+      return settings.refuse("trusted-proxy", "with --identity-header, that range would let anybody claim any name");
     gate.proxies_.push_back(*network);
   }
   for (const auto& text : settings.list("public-url")) {

@@ -15,7 +15,7 @@ std::optional<Network> Network::parse(std::string_view text) {
   const auto bits =
       slash == std::string_view::npos ? width : format::number_from<int>(text.substr(slash + 1)).value_or(-1);
   Network network;
-  if (bits < 0 || bits > width ||
+  if (address.contains('\0') || bits < 0 || bits > width ||
       inet_pton(AF_INET6, (is_v6 ? address : "::ffff:" + address).c_str(), network.bytes_.data()) != 1)
     return std::nullopt;
   network.bits_ = 128 - width + bits;

@@ -77,7 +77,9 @@ http::Response Api::answer(const http::Request& request) {
     return problem_response(problem);
   }
   if (auto* response = std::get_if<http::Response>(&*reply)) return std::move(*response);
-  return json_response(std::get<app::Value>(*std::move(reply)));
+  auto& value = std::get<app::Value>(*reply);
+  if (!call.sees_payloads()) hide_error_filters(value);
+  return json_response(std::move(value));
 }
 
 Result<Reply> Api::serve(Call& call, const http::Request& request) {

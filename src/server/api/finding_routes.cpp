@@ -21,13 +21,12 @@ struct RevisionView {
 namespace {
 
 Result<app::Value> causes_with_trends(const cases::Desk& desk, const cases::Filter& filter, Duration span) {
-  const auto blank = cases::Trend::over(span, now());
-  LAZARET_ASSIGN(const auto causes, cases::find_causes(desk, filter));
-  LAZARET_ASSIGN(const auto trends, cases::find_trends(desk, filter, blank));
+  cases::Trends trends{.blank = cases::Trend::over(span, now())};
+  LAZARET_ASSIGN(const auto causes, cases::find_causes(desk, filter, &trends));
   app::List all;
   for (const auto& cause : causes) {
     auto& fields = std::get<app::Object>(all.emplace_back(app::to_value(cause)).data);
-    fields.push_back(field("trend", trends.contains(cause.id) ? trends.at(cause.id) : blank));
+    fields.push_back(field("trend", trends.by_cause.at(cause.id)));
   }
   return app::Value{std::move(all)};
 }

@@ -8,6 +8,7 @@ namespace lazaret::api {
 namespace {
 
 constexpr std::size_t kAnswersKept = 64;
+constexpr auto kQuickAnswer = std::chrono::milliseconds(3);
 constexpr auto kStaleAfter = std::chrono::seconds(30);
 constexpr auto kStaleIfUnchangedAfter = std::chrono::hours(1);
 
@@ -22,13 +23,14 @@ Result<std::int64_t> store_version(const cases::Desk& desk) {
 Result<Memo::Answer> Memo::work_out(const cases::Desk& desk, const std::string& question, const Work& work) {
   const Time began = now();
   LAZARET_ASSIGN(const auto version, store_version(desk));
+  LAZARET_ASSIGN(const auto size, desk.db().integer("SELECT max(seq) FROM cases"));
   LAZARET_ASSIGN(auto value, work(desk));
   const Entry entry{.answer = {.value = std::make_shared<app::Value>(std::move(value)), .as_of = began},
                     .took = now() - began,
                     .version = version};
   const std::scoped_lock lock(mutex_);
   entries_.erase(question);
-  if (entry.took < kQuick || began <= forgot_at_) return entry.answer;
+  if (size < kLargeStore || entry.took < kQuickAnswer || began <= forgot_at_) return entry.answer;
   if (entries_.size() >= kAnswersKept)
     entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& each) { return each.second.answer.as_of; }));
   entries_[question] = entry;
@@ -44,7 +46,7 @@ Result<Memo::Answer> Memo::get(const cases::Desk& desk, const std::string& quest
     lock.unlock();
     return work_out(desk, question, work);
   }
-  if (age > 5 * known->second.took &&
+  if (age > std::max<Duration>(5 * known->second.took, std::chrono::seconds(1)) &&
       (!refreshing_.valid() || refreshing_.wait_for(Duration{}) == std::future_status::ready)) {
     refreshing_ = std::async(std::launch::async, [this, question, work = std::move(work)] {
       const auto own = desks_.borrow();

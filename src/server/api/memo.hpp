@@ -7,8 +7,8 @@
 
 namespace lazaret::api {
 
-/// Answers that take a pass over many cases. One that is quick is always worked out afresh. A slow one is given again
-/// for a while, and is worked out anew in the background.
+/// Answers that take a pass over many cases. In a large store a slow one is given again for a while, and is worked out
+/// anew in the background.
 class Memo {
  public:
   struct Answer {
@@ -26,8 +26,8 @@ class Memo {
   /// So that people see their own changes at once.
   void forget();
 
-  /// What takes longer is worth keeping.
-  static constexpr auto kQuick = std::chrono::milliseconds(100);
+  /// A store of fewer cases is counted for each request, however busy the machine is.
+  static constexpr std::int64_t kLargeStore = 20'000;
 
  private:
   struct Entry {

@@ -101,7 +101,7 @@ Result<app::Object> cases_in(const Call& call, const server::Stock& stock) {
 Result<Reply> get_overview(Call& call) {
   auto scene = call.post().scene.view();
   // A large store is shown as the collector last counted it.
-  if (!scene.stock || scene.stock->took < Memo::kQuick) {
+  if (!scene.stock || scene.stock->size < Memo::kLargeStore) {
     LAZARET_ASSIGN(auto stock, server::take_stock(*call.desk));
     scene.stock = std::make_shared<server::Stock>(std::move(stock));
   }

@@ -47,8 +47,20 @@ Result<cases::Edit> only_at_revision(Call& call, const cases::Filter& filter, ca
   return edit;
 }
 
+/// Thousands of cases are in memory at once, each with its own copy of the change.
+Result<> check_bulk(Call& call, const cases::Filter& filter) {
+  constexpr std::size_t kLargestBulkChange = 16 << 10;
+  std::size_t bytes = 0;
+  for (const auto* option : {"set", "value", "value-base64"}) {
+    for (const auto& text : call.settings().list(option)) bytes += text.size();
+  }
+  if (bytes <= kLargestBulkChange || filter.ids.size() == 1) return {};
+  return call.refuse(Code::too_large, "a change of more than 16 KiB takes one case, by its id");
+}
+
 Result<Reply> fix_cases(Call& call) {
   LAZARET_ASSIGN(const auto filter, app::target_of(call.settings(), true));
+  LAZARET_TRY(check_bulk(call, filter));
   LAZARET_ASSIGN(const auto display, app::display_of(call.settings()));
   LAZARET_ASSIGN(auto edit, edit_asked(call));
   LAZARET_ASSIGN(edit, only_at_revision(call, filter, std::move(edit)));

@@ -51,6 +51,14 @@ app::Value for_role(const Call& call, app::Value value) {
   return value;
 }
 
+void hide_error_filters(app::Value& value) {
+  change_fields(value, std::to_array<std::string_view>({"selection", "detail"}), [](app::Value& words) {
+    auto& text = std::get<std::string>(words.data);
+    const auto at = text.starts_with("error ") ? 0 : std::min(text.find(", error "), text.find("(error "));
+    if (at != std::string::npos) text = text.substr(0, text.find("error ", at)) + "error ...";
+  });
+}
+
 app::Field Window::next(std::int64_t total) const {
   return field("next", total > skip + limit ? std::optional(std::to_string(skip + limit)) : std::nullopt);
 }

@@ -23,6 +23,9 @@ template <class T>
 /// For a viewer, makes null every field that may hold a part of a record, at any depth.
 [[nodiscard]] app::Value for_role(const Call& call, app::Value value);
 
+/// The words that describe a selection quote its `error` filter, which is a part of a failure's message.
+void hide_error_filters(app::Value& value);
+
 /// What an action did or would do, with its command line and its remarks.
 template <class T>
 [[nodiscard]] Reply action_reply(const Call& call, const T& result) {

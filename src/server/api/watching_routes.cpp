@@ -7,7 +7,7 @@
 #include "app/isolation.hpp"
 #include "app/lag.hpp"
 #include "app/waiting.hpp"
-#include "cases/tally.hpp"
+#include "cases/find.hpp"
 #include "server/api/memo.hpp"
 #include "server/api/overview.hpp"
 #include "server/api/reply.hpp"
@@ -15,21 +15,22 @@
 namespace lazaret::api {
 namespace {
 
+Result<app::Value> failures_of(const watch::Subscription& which, Duration span, const cases::Desk& desk) {
+  cases::Trends trends{.blank = cases::Trend::over(span, now())};
+  cases::Trend sum = trends.blank;
+  LAZARET_TRY(cases::find_causes(desk, {.topic = which.second, .group = which.first, .since = sum.start}, &trends));
+  for (const auto& trend : trends.by_cause | std::views::values)
+    std::ranges::transform(sum.counts, trend.counts, sum.counts.begin(), std::plus{});
+  return app::to_value(sum);
+}
+
 Result<Reply> get_series(Call& call) {
   const app::Settings& settings = call.settings();
   const Duration span = *settings.duration("span");
-  const cases::Filter filter{.topic = settings.text("topic"), .group = settings.text("group")};
-  LAZARET_ASSIGN(const auto failures,
-                 call.memo.get(*call.desk, call.command() + " series " + settings.text("span"),
-                               [=](const cases::Desk& desk) -> Result<app::Value> {
-                                 auto sum = cases::Trend::over(span, now());
-                                 LAZARET_ASSIGN(const auto trends, cases::find_trends(desk, filter, sum));
-                                 for (const auto& trend : trends | std::views::values)
-                                   std::ranges::transform(sum.counts, trend.counts, sum.counts.begin(), std::plus{});
-                                 return app::to_value(sum);
-                               }));
-  return object({field("points", call.post().scene.history({filter.group, filter.topic}, now() - span)),
-                 field("failures", *failures.value)});
+  const watch::Subscription which(settings.text("group"), settings.text("topic"));
+  LAZARET_ASSIGN(const auto failures, call.memo.get(*call.desk, call.command() + " series " + settings.text("span"),
+                                                    std::bind_front(failures_of, which, span)));
+  return object({field("points", call.post().scene.history(which, now() - span)), field("failures", *failures.value)});
 }
 
 Result<Reply> list_partitions(Call& call) {
@@ -69,6 +70,8 @@ Result<Reply> isolate(Call& call) {
   LAZARET_ASSIGN(auto request, app::isolate_request(context));
   if (context.execute && request.wait && !call.settings().has("background"))
     return call.settings().refuse("wait", "it can outlast any connection, so it needs background");
+  // Nothing can cut that check short, not even the server's end.
+  if (request.confirm > std::chrono::minutes(1)) return call.settings().refuse("for", "it is at most 1m");
   const auto say = [&](std::string_view line) { context.log(LogLevel::info, line); };
   request.execute = false;
   LAZARET_ASSIGN(const auto preview, app::isolate(context, call.post().cluster, request, say));
@@ -85,7 +88,9 @@ Result<Reply> isolate(Call& call) {
   LAZARET_ASSIGN(const auto done, app::isolate(context, call.post().cluster, request, say));
   // So that the case is there when the person looks for it.
   if (!done.in_store && done.report.records > 0) {
-    const auto collected = cases::collect(*call.desk, {.topics = {done.report.saved_to}});
+    LAZARET_ASSIGN(auto rules, app::collect_request(call.post().context.settings));
+    rules.topics = {done.report.saved_to};
+    const auto collected = cases::collect(*call.desk, rules);
     if (!collected) context.log(LogLevel::warning, "it is saved, and is not a case yet: " + collected.error().message);
   }
   return action_reply(call, done.report);

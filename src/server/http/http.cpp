@@ -41,14 +41,17 @@ Request request_of(const httplib::Request& given, const httplib::ContentReader* 
   return request;
 }
 
-void send_response(Response response, httplib::Response& reply) {
+/// A stream is cut once `stop` is requested.
+void send_response(Response response, httplib::Response& reply, std::stop_token stop) {
   reply.status = response.status;
   for (const auto& [name, value] : response.headers) reply.set_header(name, value);
   if (!response.stream) return reply.set_content(std::move(response.body), response.content_type);
   reply.set_chunked_content_provider(
-      response.content_type, [stream = std::move(response.stream)](std::size_t, httplib::DataSink& sink) {
-        const bool whole =
-            stream([&](std::string_view text) { return text.empty() || sink.write(text.data(), text.size()); });
+      response.content_type,
+      [stream = std::move(response.stream), stop = std::move(stop)](std::size_t, httplib::DataSink& sink) {
+        const bool whole = stream([&](std::string_view text) {
+          return !stop.stop_requested() && (text.empty() || sink.write(text.data(), text.size()));
+        });
         if (whole) sink.done();
         return whole;
       });
@@ -69,17 +72,21 @@ class HttpListener final : public Listener {
     server_->set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& reply) {
       if (request.method == "POST" && request.path.size() <= kLongestRoutedPath)
         return httplib::Server::HandlerResponse::Unhandled;
-      send_response(answer(request, nullptr), reply);
+      send_response(answer(request, nullptr), reply, stop_.get_token());
       return httplib::Server::HandlerResponse::Handled;
     });
-    server_->Post("[\\s\\S]*",
-                  [this](const httplib::Request& request, httplib::Response& reply,
-                         const httplib::ContentReader& reader) { send_response(answer(request, &reader), reply); });
+    server_->Post("[\\s\\S]*", [this](const httplib::Request& request, httplib::Response& reply,
+                                      const httplib::ContentReader& reader) {
+      send_response(answer(request, &reader), reply, stop_.get_token());
+    });
   }
 
   HttpListener(const HttpListener&) = delete;
   HttpListener& operator=(const HttpListener&) = delete;
-  ~HttpListener() override { server_->stop(); }
+  ~HttpListener() override {
+    stop_.request_stop();
+    server_->stop();
+  }
 
   bool start(const std::string& host, int port) {
     const std::string bare = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
@@ -106,6 +113,7 @@ class HttpListener final : public Listener {
 
   Routes routes_;
   Site site_;
+  std::stop_source stop_;
   std::string address_;
   std::unique_ptr<httplib::Server> server_;
   std::jthread thread_;

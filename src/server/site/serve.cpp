@@ -68,9 +68,9 @@ std::jthread chore(const Log& log, std::string what, std::function<Result<>(cons
 
 /// It reads every retry log, so it gets a tenth of the time at most.
 std::jthread keep_counting(const Post& post, Duration interval) {
-  return keep_doing([&post, interval](const std::stop_token&) {
+  return keep_doing([&post, interval](const std::stop_token& stop) {
     const auto began = Steady::now();
-    count_waiting(post);
+    count_waiting(post, stop);
     return std::max(interval, 9 * since(began));
   });
 }
@@ -108,6 +108,7 @@ Result<> run_site(const Post& post, const access::Gate& gate, app::Catalog catal
   const app::Context& context = post.context;
   const app::Settings& settings = context.settings;
   const Duration interval = *settings.duration("interval");
+  if (settings.has("approval")) LAZARET_TRY(cases::require_approval(desk, settings.text("approval") == "required"));
   Logbook logbook(context, post.cluster, post.board);
   LAZARET_TRY(logbook.sync());
   Desks desks(context, post.cluster);
@@ -121,7 +122,6 @@ Result<> run_site(const Post& post, const access::Gate& gate, app::Catalog catal
                     .certificate = settings.text("tls-cert"),
                     .key = settings.text("tls-key")})
           .transform_error([&](const Error& error) { return settings.refuse("listen", error.message).error(); }));
-  if (settings.has("approval")) LAZARET_TRY(cases::require_approval(desk, settings.text("approval") == "required"));
 
   const consumer::StopSignals signals;
   Watching watching(post);
@@ -169,7 +169,8 @@ Result<> serve(app::Context context, app::Catalog catalog) {
   if (patience < interval) return settings.refuse("stuck-after", "it is shorter than --interval");
   LAZARET_ASSIGN(const auto urls, webhook_urls(settings));
   LAZARET_ASSIGN(const auto gate, access::Gate::of(settings));
-  if (const auto mask = format::Mask::parse(settings.list("mask")); !mask) return settings.refuse("mask", mask.error().message);
+  if (const auto mask = format::Mask::parse(settings.list("mask")); !mask)
+    return settings.refuse("mask", mask.error().message);
   LAZARET_ASSIGN(auto request, app::collect_request(settings));
   LAZARET_ASSIGN(const std::shared_ptr<broker::Cluster> cluster, app::connect(context));
   LAZARET_ASSIGN(auto desk, app::open_desk(context, cluster));

@@ -65,8 +65,8 @@ def test_a_viewer_learns_nothing_of_any_record(kafka, serve, stage, topic, group
     site = serve()
     viewer, operator = site.client("viewer"), site.client()
     [case] = [each["id"] for each in operator.cases(1)]
-    operator.change("/fix", case=[case], set=[f'/name="{private} H"'])
-    plan = operator.plan(key=private)
+    operator.change("/fix", error=private, set=[f'/name="{private} H"'])
+    plan = operator.plan(key=private, error=private)
     with member(kafka, group, topic):
         operator.wait("/partitions", until=lambda page: private in str(page))
         pages = [

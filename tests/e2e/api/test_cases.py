@@ -7,6 +7,7 @@ import pytest
 from tests.support.api import CHANGE
 from tests.support.desk import letter
 from tests.support.processes import BUILD
+from tests.support.waiting import wait_for
 
 on_both_stores = pytest.mark.parametrize("desk", ["sqlite", "postgres"], indirect=True)
 
@@ -122,3 +123,18 @@ def test_cases_are_fixed_exported_closed_and_purged_in_a_persons_name(kafka, ser
         "close",
         "purge",
     ]
+
+
+def test_counts_of_a_large_store_follow_changes_from_here_and_elsewhere(kafka, serve, desk, topic, dlt):
+    kafka.produce(dlt, [letter(topic, n, key=f"k{n}") for n in range(25_000)])
+    api = serve().client()
+
+    def open_cases():
+        return api.get("/causes")["items"][0]["open"]
+
+    api.wait("/causes", until=lambda page: [each["open"] for each in page["items"]] == [25_000])
+    api.change("/discard", key="k1")
+    assert open_cases() == 24_999
+    desk.change("discard", "--key", "k2")
+    wait_for(open_cases, 24_998)
+    api.wait("/overview", until=lambda overview: overview["cases"]["discarded"] == 2)

@@ -84,6 +84,7 @@ def test_bad_requests_are_refused_with_their_cause(serve):
     assert refusal("POST", "/fix", body=b" " * (16 << 20) + b"{}").startswith("too_large")
     assert refusal("POST", "/fix", body=iter([b" " * (1 << 20)] * 17)).startswith("too_large")
     assert refusal("POST", "/discard", case=["a"] * 1001).startswith("too_large")
+    assert refusal("POST", "/fix", all=True, value="v" * 20_000).startswith("too_large")
     assert refusal("PUT", "/cases") == "method_not_allowed: this path takes GET"
     assert refusal("POST", "/" + "x" * 8000).startswith("not_found")
     assert api.post("/discard", body=b'\xef\xbb\xbf{"all": true}\r\n')["result"]["cases"] == 0
