@@ -21,6 +21,11 @@ def check(files: list[Path]) -> bool:
     subprocess.run(["ninja", "--quiet", "-C", str(BUILD), "build.ninja"], check=True, stdout=subprocess.DEVNULL)
     UNITS.mkdir(exist_ok=True)
     sources, flags = _targets({ROOT / file for file in files})
+    found = {file for each in sources.values() for file in each}
+    ours = [file for file in files if file.parts[0] == "src" and file.suffix == ".cpp"]
+    if missed := [file for file in ours if ROOT / file not in found]:
+        print(f"No target compiles {missed[0]}, so clang-tidy cannot check it.")
+        return False
     largest_first = sorted(sources, key=lambda target: -sum(file.stat().st_size for file in sources[target]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda target: _tidy(target, sources[target], flags[target]), largest_first))
@@ -42,7 +47,8 @@ def _targets(wanted: set[Path]) -> tuple[dict[str, list[Path]], dict[str, list[s
 def _compiled_by(unit: Path) -> list[Path]:
     if unit.parent.name != "Unity":
         return [unit.resolve()]
-    return [(unit.parent / name).resolve() for name in re.findall(r'#include "(.*)"', unit.read_text())]
+    # A relocatable unity file names its sources from the top of the checkout.
+    return [(ROOT / name).resolve() for name in re.findall(r'#include "(.*)"', unit.read_text())]
 
 
 def _tidy(target: str, sources: list[Path], flags: list[str]) -> bool:
