@@ -18,6 +18,8 @@ if(LAZARET_PROGRAM)
   lazaret_unit_tests(app lazaret_cli lazaret_server_access)
   lazaret_unit_tests(handlers lazaret_handlers)
   lazaret_unit_tests(watch lazaret_watch)
+  lazaret_find(PkgConfig::lz4 PkgConfig::zstd)
+  lazaret_unit_tests(rocketmq lazaret_rocketmq_net PkgConfig::lz4 PkgConfig::zstd)
 endif()
 
 add_subdirectory(support/chaos)
@@ -46,6 +48,7 @@ function(lazaret_doc_example name page)
 endfunction()
 
 lazaret_doc_example(readme_example README.md lazaret::lazaret)
+lazaret_doc_example(rocketmq_example docs/rocketmq.md lazaret::rocketmq)
 lazaret_doc_example(simulation_example docs/simulation.md lazaret::testing)
 add_test(NAME simulation_example COMMAND simulation_example)
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "lazaret/rocketmq.hpp"
 #include "tally.hpp"
 
 namespace bench {
@@ -84,6 +85,8 @@ lazaret::Options make_options(const Arguments& arguments, const std::string& gro
                            .quarantine_topic = "{topic}.{group}.quarantine",
                            .properties = arguments.properties()};
   if (const auto budget = arguments.number("budget_mib", "0"); budget != 0) options.memory_budget = budget << 20U;
+  if (const auto store = arguments.text("store", ""); !store.empty())
+    options.protocol = lazaret::rocketmq::protocol({.store = store});
   return options;
 }
 

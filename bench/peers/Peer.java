@@ -8,6 +8,7 @@ public final class Peer {
       case "spring-retry" -> SpringRetryTopics.start(arguments, group, tally);
       case "spring-post" -> SpringPoster.start(arguments, group, tally);
       case "parallel" -> Parallel.start(arguments, group, tally);
+      case "rocketmq" -> RocketPush.start(arguments, group, tally);
       default -> throw new IllegalArgumentException("no such peer: " + arguments.text("peer"));
     };
   }

@@ -14,6 +14,7 @@
 #include "handlers/http.hpp"
 #include "lazaret/consumer.hpp"
 #include "lazaret/metrics.hpp"
+#include "lazaret/rocketmq.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -63,6 +64,21 @@ Result<std::size_t> concurrency_of(const Settings& settings) {
   return concurrency;
 }
 
+Result<> choose_broker(const Context& context, Options& options) {
+  const auto& settings = context.settings;
+  if (!settings.has("namesrv")) {
+    LAZARET_ASSIGN(options.properties, kafka_properties(context));
+    options.brokers = options.properties.extract("bootstrap.servers").mapped();
+    return {};
+  }
+  rocketmq::Settings own{.tags = settings.list("tags"), .store = settings.text("store")};
+  own.invisible_time = settings.duration("invisible-time").value_or(own.invisible_time);
+  options.brokers = settings.text("namesrv");
+  options.protocol = rocketmq::protocol(std::move(own));
+  LAZARET_ASSIGN(options.properties, rocketmq_properties(context));
+  return {};
+}
+
 Result<Options> consumer_options_of(const Context& context) {
   const auto& settings = context.settings;
   for (const auto* name : {"timeout", "commit-interval", "max-age"}) {
@@ -80,8 +96,7 @@ Result<Options> consumer_options_of(const Context& context) {
   if (settings.text("ordering") == "none") options.ordering = Ordering::none;
   LAZARET_ASSIGN(options.concurrency, concurrency_of(settings));
   LAZARET_ASSIGN(options.retry, retry_policy_of(settings));
-  LAZARET_ASSIGN(options.properties, kafka_properties(context));
-  options.brokers = options.properties.extract("bootstrap.servers").mapped();
+  LAZARET_TRY(choose_broker(context, options));
   return options;
 }
 

@@ -56,6 +56,20 @@ OptionTable handler_options() {
   };
 }
 
+OptionTable rocketmq_options() {
+  return {
+      {.name = "tags",
+       .value = "TAG",
+       .help = "RocketMQ: only messages with one of these tags",
+       .repeat = Repeat::commas,
+       .needs = "namesrv"},
+      {.name = "invisible-time",
+       .type = Type::duration,
+       .help = "RocketMQ: how long a crash delays the messages in hand [default: 20s]",
+       .needs = "namesrv"},
+  };
+}
+
 OptionTable retry_options() {
   return {
       {.name = "quick-retries",
@@ -107,6 +121,7 @@ OptionTable runner_options() {
        .value = "earliest|latest",
        .help = "Where a group that has never committed begins"},
   };
+  options.append_range(rocketmq_options());
   options.append_range(handler_options());
   options.append_range(retry_options());
   options.push_back({.name = "listen", .value = "HOST:PORT", .help = "Serve /metrics and /healthz here"});

@@ -23,6 +23,8 @@ Command run_command() {
                 "run -b localhost:9092 --topic orders --group billing --start earliest --to http://localhost:8080/"},
                {"Handle them in Python",
                 "run -b localhost:9092 --topic orders --group billing --exec 'python3 handler.py'"},
+               {"On RocketMQ",
+                "run --namesrv localhost:9876 --topic orders --group billing --tags paid --to http://localhost:8080/"},
                {"With the settings in a file", "run --config billing.toml"}},
           .run = [](const app::Context& context, Output& out) -> Result<> {
             LAZARET_ASSIGN(const auto status, app::run_consumer(context));

@@ -9,11 +9,10 @@
 #include <random>
 
 #include "consumer/metrics.hpp"
+#include "consumer/protocol.hpp"
 #include "consumer/signals.hpp"
 #include "core/check_options.hpp"
 #include "core/try.hpp"
-#include "kafka/log/kafka_source.hpp"
-#include "kafka/member/join.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/threads.hpp"
 
@@ -65,15 +64,19 @@ Result<Status> Consumer::run() {
   const Options& options = state.options;
   LAZARET_TRY(core::check_options(options));
   if (!state.handler) return fail("the handler is missing", Error::Kind::usage);
-  LAZARET_ASSIGN(const auto member, kafka::join_group(options, [&state] { state.bell.ring(); }));
-  if (options.handle_signals) state.signals.emplace();
-
   core::Notices notices(options.log);
-  notices.say(LogLevel::info, fmt::format("consuming {} as group {}", fmt::join(options.topics, ", "), options.group));
   std::random_device entropy;
   const std::uint64_t seed = std::uniform_int_distribution<std::uint64_t>()(entropy);
   const Handler::Traits traits = state.handler->traits();
-  kafka::KafkaSource source(options, {.traits = traits, .instance = fmt::format("{:x}", seed)}, *member, notices);
+  const Protocol& protocol = options.protocol ? *options.protocol : consumer::kafka_protocol();
+  const auto wake = [&state] { state.bell.ring(); };
+  LAZARET_ASSIGN(
+      const auto member,
+      protocol.join({.options = state.options, .traits = traits, .notices = notices, .wake = wake, .seed = seed}));
+  if (options.handle_signals) state.signals.emplace();
+
+  notices.say(LogLevel::info, fmt::format("consuming {} as group {}", fmt::join(options.topics, ", "), options.group));
+  broker::Source& source = member->source();
   runtime::Threads threads(*state.handler, traits.blocking ? options.concurrency : 1, state.clock, state.bell);
   runtime::Engine engine(options, traits, source, threads, notices, seed);
 
@@ -98,7 +101,9 @@ Status Consumer::status() const {
 
 std::string Consumer::metrics() const {
   const Status now = status();
-  return consumer::metrics_text(state_->options, now, state_->ends.of(now.partitions));
+  // RocketMQ's members share each queue, so its lag is no member's.
+  const auto ends = state_->options.protocol ? consumer::Ends() : state_->ends.of(now.partitions);
+  return consumer::metrics_text(state_->options, now, ends);
 }
 
 bool Consumer::healthy() const {

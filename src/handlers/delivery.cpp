@@ -31,7 +31,8 @@ std::string idempotency_key(std::string_view group, const Record& record, std::s
   return format::case_id(group, {.topic = std::string(record.topic),
                                  .partition = record.partition,
                                  .offset = record.offset,
-                                 .timestamp = record.timestamp()});
+                                 .timestamp = record.timestamp(),
+                                 .message_id = record.id()});
 }
 
 void append_percent_encoded(std::string& out, std::string_view bytes) {

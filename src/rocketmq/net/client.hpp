@@ -91,6 +91,10 @@ class Client {
   std::atomic<std::size_t> name_server_ = 0;  ///< The one that answered last.
 };
 
+/// Makes this process a member of the group, until its connection closes or two minutes pass.
+[[nodiscard]] Call heartbeat_call(const std::string& group, std::span<const std::string> topics,
+                                  const std::string& tags);
+
 /// The calls about one queue's offsets. Each answers in the field `offset`.
 [[nodiscard]] Call min_offset_call(const std::string& topic, std::int32_t queue);
 [[nodiscard]] Call max_offset_call(const std::string& topic, std::int32_t queue);

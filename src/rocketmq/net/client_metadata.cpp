@@ -1,6 +1,8 @@
 // The client's calls about topics and groups, whose answers are JSON.
 
 #include <fmt/format.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -118,6 +120,22 @@ Result<bool> Client::ensure_group(const std::string& address, const std::string&
       {.action = "create group " + group, .right = "Create on Group:" + group},
       fmt::format("updateSubGroup -n {} -b {} -g '{}' -o {}", access_.name_servers.front(), address, group, orderly)));
   return orderly;
+}
+
+Call heartbeat_call(const std::string& group, std::span<const std::string> topics, const std::string& tags) {
+  utsname machine{};
+  uname(&machine);
+  json member{{"groupName", group},
+              {"consumeType", "CONSUME_POP"},
+              {"messageModel", "CLUSTERING"},
+              {"consumeFromWhere", "CONSUME_FROM_FIRST_OFFSET"}};
+  for (const std::string& topic : topics) {
+    member["subscriptionDataSet"].push_back(
+        {{"topic", topic}, {"subString", tags}, {"expressionType", "TAG"}, {"subVersion", 0}});
+  }
+  const json heartbeat{{"clientID", fmt::format("lazaret@{}#{}", std::data(machine.nodename), getpid())},
+                       {"consumerDataSet", json::array({member})}};
+  return {.request = Request::heartbeat, .body = heartbeat.dump(-1, ' ', false, json::error_handler_t::replace)};
 }
 
 Result<bool> Client::is_fifo(const std::string& address, const std::string& topic) {

@@ -25,6 +25,7 @@ enum class Request : std::int32_t {
   offset_at = 29,
   max_offset = 30,
   min_offset = 31,
+  heartbeat = 34,
   all_offsets = 43,
   route = 105,
   cluster_info = 106,

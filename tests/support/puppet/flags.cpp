@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "lazaret/rocketmq.hpp"
+
 namespace puppet {
 namespace {
 
@@ -25,6 +27,13 @@ lazaret::RetryPolicy retry_policy(const Flags& flags) {
     for (const auto& delay : list_of(*value)) policy.delays.push_back(duration_of(delay));
   }
   return policy;
+}
+
+std::shared_ptr<const lazaret::Protocol> rocketmq_protocol(const Flags& flags) {
+  lazaret::rocketmq::Settings settings{.tags = list_of(flags.text("tags").value_or("")),
+                                       .store = flags.text("store").value_or("")};
+  if (const auto value = flags.text("invisible")) settings.invisible_time = duration_of(*value);
+  return lazaret::rocketmq::protocol(std::move(settings));
 }
 
 }  // namespace
@@ -60,6 +69,7 @@ lazaret::Options Flags::options() const {
     if (name == "commit_interval") options.commit_interval = duration_of(value);
     if (name == "memory_budget") options.memory_budget = std::stoul(value);
     if (name == "quarantine_topic") options.quarantine_topic = value;
+    if (name == "store") options.protocol = rocketmq_protocol(*this);
     if (name == "acks" || name.contains('.')) options.properties[name] = value;
   }
   return options;

@@ -1,0 +1,2 @@
+lazaret_module(PUBLIC lazaret::lazaret PRIVATE lazaret_cases lazaret_rocketmq_cluster lazaret_rocketmq_source)
+add_library(lazaret::rocketmq ALIAS lazaret_rocketmq_consumer)

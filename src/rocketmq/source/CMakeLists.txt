@@ -1,0 +1,1 @@
+lazaret_module(PUBLIC lazaret_broker lazaret_rocketmq_net)

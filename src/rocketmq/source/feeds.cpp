@@ -1,0 +1,167 @@
+#include "rocketmq/source/feeds.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/try.hpp"
+#include "rocketmq/wire/names.hpp"
+
+namespace lazaret::rocketmq {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A stop waits for the POPs that are under way, since what they bring would stay away for a whole lease.
+constexpr Duration kLongPoll = 1s;
+constexpr Duration kPopBackOff = 1s;
+constexpr Duration kLookInterval = 5s;
+constexpr Duration kTrialInterval = 1s;
+
+constexpr std::size_t kPopsAFeed = 8;
+constexpr std::size_t kMostParked = 4096;
+constexpr std::size_t kMostUnsettled = 16'384;
+
+}  // namespace
+
+Feeds::Feeds(Loop& loop, Leases& leases, Scout scout, std::vector<Site> sites, Settings settings,
+             std::function<void(Batch&)> arrived)
+    : loop_(loop),
+      leases_(leases),
+      scout_(std::move(scout)),
+      settings_(std::move(settings)),
+      arrived_(std::move(arrived)),
+      lookout_(loop, [this](std::span<Look> looks) { look(looks.front()); }) {
+  take_in(std::move(sites));
+  loop_.at({}, [this] { look_again(); });
+}
+
+void Feeds::take_in(std::vector<Site> sites) {
+  for (Site& site : sites) {
+    const auto known = std::ranges::find_if(
+        stations_, [&](const Station& each) { return each.topic == site.topic && each.broker == site.broker; });
+    Station& station = known == stations_.end() ? stations_.emplace_back() : *known;
+    const bool is_new = station.topic.empty();
+    if (is_new) static_cast<Site&>(station) = site;  // Only once, because records point at its topic.
+    station.address = site.address;
+    station.queues = site.queues;
+    station.listed = true;
+    if (!is_new) continue;
+    station.first_partition = partition_of(site.broker, 0);
+    const auto feed = [&](Feed::Kind kind, const std::string& topic) {
+      return Feed{.station = &station,
+                  .kind = kind,
+                  .reading = {.group = settings_.options.group, .topic = topic, .broker = site.broker}};
+    };
+    feeds_.push_back(feed(Feed::Kind::source, site.topic));
+    feeds_.push_back(feed(Feed::Kind::entries, site.retry_topic));
+    trial_feeds_.push_back(feed(Feed::Kind::trials, site.retry_topic));
+  }
+}
+
+void Feeds::look(Look& look) {
+  look.sites = scout_.look(look.trouble);
+  if (left_note_ == look.note) return;
+  const auto leave = [&](const std::string& topic) { return settings_.leave_note(topic, look.note).has_value(); };
+  if (std::ranges::all_of(settings_.options.topics, leave)) left_note_ = look.note;
+}
+
+void Feeds::look_again() {
+  const auto then = [this](Look& look) {
+    if (look.trouble) loop_.warn("look", look.trouble->message);
+    for (Station& station : stations_) station.listed = look.trouble.has_value();
+    take_in(std::move(look.sites));
+    look_again();
+  };
+  loop_.at(loop_.now() + kLookInterval, [this, then] { lookout_.add({.note = std::string(note_), .then = then}); });
+}
+
+/// A name server may forget a broker that works, so one is given up only when both say that it is gone.
+bool Feeds::is_readable(const Feed& feed) const {
+  return loop_.now() >= feed.not_before && (feed.station->listed || feed.station->trouble.empty());
+}
+
+Time Feeds::pop(std::size_t window) {
+  if (leases_.bytes() > settings_.options.memory_budget || leases_.unsettled() >= kMostUnsettled) return Time::max();
+  const std::size_t open = leases_.count(Held::Stage::open);
+  if (open >= window) return Time::max();
+  pop_trial();
+  for (Feed& feed : feeds_) {
+    if (feed.kind == Feed::Kind::entries && leases_.count(Held::Stage::parked) >= kMostParked) continue;
+    // A FIFO batch is all of one queue, and each worker needs a queue of its own.
+    const std::size_t share = feed.fifo() ? window / (2 * settings_.options.concurrency) : window - open;
+    const std::size_t count = std::clamp<std::size_t>(share, 1, kLargestPop);
+    const std::size_t pops = feed.backlog ? std::clamp<std::size_t>((window - open) / count, 1, kPopsAFeed) : 1;
+    while (feed.pops < pops && is_readable(feed)) start(feed, count);
+  }
+  return leases_.trials() > 0 || next_trial_ <= loop_.now() ? Time::max() : next_trial_;
+}
+
+/// One at a time from all brokers together, so that a death has one culprit.
+void Feeds::pop_trial() {
+  if (leases_.trials() > 0 || loop_.now() < next_trial_ || std::ranges::any_of(trial_feeds_, &Feed::pops)) return;
+  Feed& feed = trial_feeds_[trial_turn_ % trial_feeds_.size()];
+  next_trial_ = loop_.now() + (kTrialInterval / std::ssize(trial_feeds_));
+  is_readable(feed) ? start(feed, 1) : void(++trial_turn_);
+}
+
+void Feeds::start(Feed& feed, std::size_t count) {
+  const bool source = feed.kind == Feed::Kind::source;
+  const bool trials = feed.kind == Feed::Kind::trials;
+  const std::int32_t own_queue = trials ? kTrialQueue : kEntryQueue;
+  const Pop pop{.queue = source ? kEveryQueue : own_queue,
+                .count = static_cast<std::int32_t>(count),
+                .invisible = settings_.invisible,
+                .wait = trials ? Duration() : kLongPoll,
+                .tags = source ? scout_.tag_expression() : "*",
+                .fifo = feed.fifo()};
+  ++feed.pops;
+  ++under_way_;
+  const auto then = [this, &feed, asked = loop_.now()](Result<Frame> reply) {
+    on_popped(feed, asked, std::move(reply));
+  };
+  loop_.ask(feed.station->address, pop_call(feed.reading, pop), then, pop.wait);
+}
+
+void Feeds::on_popped(Feed& feed, Time asked, Result<Frame> reply) {
+  --feed.pops;
+  --under_way_;
+  const bool found = reply && reply->code == Reply::ok;
+  const bool empty = reply && (reply->code == Reply::polling_timeout || reply->code == Reply::nothing_to_pull);
+  feed.backlog = found && reply->number("restNum") > 0;
+  if (feed.kind == Feed::Kind::trials) found ? expect_trial() : void(++trial_turn_);
+
+  const auto taken = empty ? Result<>() : take_reply(feed, asked, std::move(reply));
+  if (feed.kind == Feed::Kind::source) feed.station->trouble = taken ? "" : taken.error().message;
+  if (taken) return;
+  loop_.warn("pop " + feed.reading.broker, taken.error().message + ". Trying again");
+  feed.not_before = loop_.now() + kPopBackOff;
+}
+
+Result<> Feeds::take_reply(Feed& feed, Time asked, Result<Frame> reply) {
+  const Reading& reading = feed.reading;
+  if (!reply || reply->code != Reply::ok) {
+    LAZARET_TRY(expect_ok(reply, {.action = fmt::format("read topic {} on {}", reading.topic, reading.broker),
+                                  .right = fmt::format("Sub on Topic:{} and Group:{}", reading.topic, reading.group)}));
+  }
+  const auto frame = std::make_shared<const Frame>(std::move(*reply));
+  LAZARET_ASSIGN(const auto popped, read_popped(*frame));
+  for (auto first = popped.begin(); first != popped.end();) {
+    const auto last = std::find_if(first, popped.end(), [&](const Popped& each) { return each.lease != first->lease; });
+    const auto batch = std::make_shared<Batch>();
+    batch->feed = &feed;
+    batch->reply = frame;
+    batch->records.resize(last - first);
+    for (Held& held : batch->records) {
+      held.batch = batch.get();
+      held.stored = first->stored;
+      held.lease = first->lease;
+      held.lapses = first++->lapses;
+    }
+    leases_.add(batch, asked);
+    arrived_(*batch);
+  }
+  return {};
+}
+
+}  // namespace lazaret::rocketmq

@@ -1,0 +1,149 @@
+#include "rocketmq/source/filing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "clock/clock.hpp"
+#include "rocketmq/wire/names.hpp"
+
+namespace lazaret::rocketmq {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A broker's timer reaches three days by default, and its retention can be two. A longer wait takes several.
+constexpr Duration kLongestTimer = 12h;
+
+/// A broker hangs up on a frame over 16 MiB, instead of refusing it.
+constexpr std::size_t kLargestParcel = 15 << 20;
+constexpr std::size_t kMostParts = 1024;
+
+/// Sends one step of each filing together.
+class Mail {
+ public:
+  explicit Mail(Client& client) : client_(client) {}
+
+  void add(Filing& filing, const std::string& topic, std::int32_t queue, const Message& message, Time deliver_at = {}) {
+    auto payload = payload_of(message);
+    if (payload && payload->body.size() > kLargestParcel)
+      payload = fail("it is too large for a broker", Error::Kind::usage);
+    if (!payload) {
+      filing.result = std::unexpected(payload.error());
+      return;
+    }
+    if (deliver_at > now())
+      add_property(payload->properties, "TIMER_DELIVER_MS", std::to_string(format::epoch_ms(deliver_at)));
+    parcels_.push_back({.broker = filing.site.broker,
+                        .address = filing.site.address,
+                        .topic = topic,
+                        .queue = queue,
+                        .payload = std::move(*payload)});
+    senders_.push_back(&filing);
+  }
+
+  void send() {
+    auto results = client_.send(std::exchange(parcels_, {}));
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (!results[i]) senders_[i]->result = std::move(results[i]);
+    }
+    senders_.clear();
+  }
+
+ private:
+  Client& client_;
+  std::vector<Parcel> parcels_;
+  std::vector<Filing*> senders_;
+};
+
+void add_receipts(Mail& mail, std::span<Filing> filings) {
+  for (Filing& filing : filings) {
+    if (filing.result && filing.receipt)
+      mail.add(filing, filing.site.retry_topic, kEntryQueue, to_message(*filing.receipt));
+  }
+}
+
+/// Asks the broker's index for the first place of messages that it has since moved. Those that it lacks keep none.
+void find_origins(Client& client, std::span<Filing> filings) {
+  std::vector<Addressed> calls;
+  std::vector<std::pair<format::Origin*, std::string_view>> lost;
+  for (Filing& filing : filings) {
+    if (!filing.entry || filing.entry->envelope.origin.offset >= 0) continue;
+    format::Envelope& envelope = filing.entry->envelope;
+    const Header* id = format::Fields(envelope.message.headers).find("UNIQ_KEY");
+    if (id == nullptr) continue;
+    Fields fields{{"topic", filing.site.topic},
+                  {"key", id->value.value_or("")},
+                  {"maxNum", "32"},
+                  {"beginTimestamp", "0"},
+                  {"endTimestamp", std::to_string(INT64_MAX)},
+                  {"_UNIQUE_KEY_QUERY", "true"}};
+    calls.push_back(
+        {.address = filing.site.address, .call = {.request = Request::find_by_key, .fields = std::move(fields)}});
+    lost.emplace_back(&envelope.origin, filing.site.broker);
+  }
+  const auto replies = client.call_all(std::move(calls));
+  for (std::size_t i = 0; i < replies.size(); ++i) {
+    const auto [origin, broker] = lost[i];
+    for (const Stored& found :
+         read_stored(replies[i] ? std::string_view(replies[i]->body) : "").value_or(std::vector<Stored>())) {
+      if (found.topic != origin->topic || found.id() != origin->message_id) continue;
+      origin->partition = partition_of(broker, found.queue);
+      origin->offset = found.offset;
+    }
+  }
+}
+
+void keep_cases(const KeepCases& keep, std::span<Filing> filings) {
+  std::map<std::string, std::vector<format::Envelope>> by_topic;
+  for (const Filing& filing : filings) {
+    if (filing.entry) by_topic[filing.site.quarantine_topic].push_back(filing.entry->envelope);
+  }
+  for (auto& [topic, envelopes] : by_topic) {
+    const auto kept = keep(topic, std::move(envelopes));
+    for (Filing& filing : filings) {
+      if (!kept && filing.site.quarantine_topic == topic)
+        filing.result = fail("cannot write to the case store: " + kept.error().message);
+    }
+  }
+}
+
+bool is_too_large(const Result<>& result) { return !result && result.error().kind == Error::Kind::usage; }
+
+}  // namespace
+
+void file_entries(Client& client, std::span<Filing> filings) {
+  Mail mail(client);
+  for (Filing& filing : filings) {
+    if (!filing.entry) continue;
+    const Time deliver_at = std::min(filing.entry->due, now() + kLongestTimer);
+    const std::int32_t queue = filing.entry->deaths_if_lapsed > 0 ? kTrialQueue : kEntryQueue;
+    mail.add(filing, filing.site.retry_topic, queue, to_message(std::move(*filing.entry)), deliver_at);
+  }
+  add_receipts(mail, filings);
+  mail.send();
+}
+
+void file_quarantines(Client& client, const KeepCases& keep, std::span<Filing> filings) {
+  find_origins(client, filings);
+  keep_cases(keep, filings);  // First, because it is the one that can be repeated without a trace.
+  Mail mail(client);
+  for (Filing& filing : filings) {
+    if (filing.result && filing.entry)
+      mail.add(filing, filing.site.quarantine_topic, 0, format::seal(filing.entry->envelope));
+  }
+  mail.send();
+  for (Filing& filing : filings) {
+    for (std::size_t parts = 2; filing.entry && is_too_large(filing.result) && parts <= kMostParts; parts *= 2) {
+      filing.result = {};
+      for (const Message& part : format::split(filing.entry->envelope, parts)) {
+        if (filing.result) mail.add(filing, filing.site.quarantine_topic, 0, part);
+        mail.send();
+      }
+    }
+  }
+  add_receipts(mail, filings);
+  mail.send();
+}
+
+}  // namespace lazaret::rocketmq

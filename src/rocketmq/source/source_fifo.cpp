@@ -1,0 +1,117 @@
+// A FIFO queue is lent to one consumer at a time, and stays blocked while any message of its batch is invisible.
+
+#include <algorithm>
+
+#include "rocketmq/source/source.hpp"
+
+namespace lazaret::rocketmq {
+namespace {
+
+std::int32_t slot_of(const Batch& batch, std::size_t word) {
+  return tally_slot(batch.feed->kind == Feed::Kind::source ? batch.records.front().lease.queue : -1, word);
+}
+
+/// The answers about a tally's words, as they come in.
+struct Gathering {
+  TallyWords words{};
+  std::size_t missing = std::tuple_size_v<TallyWords>;
+  std::optional<Error> error{};
+
+  /// Returns whether it was the last.
+  bool add(std::size_t word, Result<Frame> reply, const Station& station) {
+    const bool absent = reply && reply->code == Reply::not_found;
+    const auto frame = expect_ok(std::move(reply), {.action = "keep the count of attempts for topic " + station.topic,
+                                                    .right = "Sub on Topic:" + station.retry_topic});
+    if (frame) words.at(word) = frame->number("offset").value_or(0);
+    if (!frame && !absent) error = frame.error();
+    return --missing == 0;
+  }
+};
+
+}  // namespace
+
+/// Reads what is known of a batch that was lent before.
+void PopSource::recall(Batch& batch) {
+  const Station& station = *batch.feed->station;
+  const auto gathering = std::make_shared<Gathering>();
+  for (std::size_t word = 0; word < gathering->words.size(); ++word) {
+    const auto then = [this, &station, gathering, word, kept = batch.shared_from_this()](Result<Frame> reply) {
+      if (!gathering->add(word, std::move(reply), station)) return;
+      if (!gathering->error) return apply(*kept, gathering->words);
+      loop_.warn("tally", gathering->error->message);
+      abandon(*kept);
+    };
+    loop_.ask(station.address, committed_offset_call(options_.group, station.retry_topic, slot_of(batch, word)), then);
+  }
+}
+
+void PopSource::apply(Batch& batch, const TallyWords& words) {
+  std::uint32_t crashes = batch.records.front().lapses;
+  for (Held& held : batch.records) {
+    const auto tally = unpack_tally(words, held.stored.offset);
+    if (!tally || held.lapses == 0) continue;
+    crashes = (held.lapses - tally->lapses - 1) % kLapseModulus;
+    if (tally->history.attempts > 0) {
+      held.history = std::make_unique<core::History>(tally->history);
+      held.history->failure.reason = "it failed before this delivery";
+      held.history->last_failure = loop_.now();
+      if (held.history->first_failure == Time()) held.history->first_failure = loop_.now();
+    }
+    // Its last death was followed by a wait for another record's success, of which no time is kept.
+    if (held.history && held.history->deaths > 0) held.history->last_failure = held.history->first_failure;
+    if (tally->deaths_if_lapsed > 0) charge_death(held, tally->deaths_if_lapsed);
+  }
+  if (crashes >= kLapsesToSuspect && settings_.traits.in_process) {
+    for (Held& held : batch.records) held.suspect = true;
+  }
+  arrived_.push_back(batch.shared_from_this());
+}
+
+/// Gives the broker back this record and those behind it, until `due`.
+void PopSource::return_queue(Held& held, Time due) {
+  std::vector<Held*> returning;
+  for (Held& each : held.batch->records) {
+    if (each.stage > Held::Stage::open) continue;
+    leases_.move(each, Held::Stage::returning);
+    returning.push_back(&each);
+  }
+  write_tally(held, 0, [this, returning = std::move(returning), due](bool) {
+    for (Held* each : returning) leases_.give_back(*each, due);
+  });
+}
+
+bool PopSource::announce_in_queue(Held* alone, std::uint32_t deaths) {
+  if (mark_.writing) return false;
+  // A record that has its fate has either left the queue, or had its tally written anew.
+  if (mark_.held && mark_.held->stage != Held::Stage::open) mark_ = {};
+  if (mark_.held.get() == alone && (alone == nullptr || mark_.deaths == deaths)) return true;
+  const bool clearing = mark_.held && mark_.held.get() != alone;
+  const Hold subject = clearing ? mark_.held : hold(*alone);
+  mark_ = {.held = subject, .writing = true};
+  write_tally(*subject, clearing ? 0 : deaths, [this, clearing, deaths](bool stored) {
+    if (!stored) return loop_.at(loop_.now() + std::chrono::seconds(1), [this] { mark_.writing = false; });
+    mark_ = clearing ? Mark() : Mark{.held = mark_.held, .deaths = deaths};
+  });
+  return false;
+}
+
+void PopSource::write_tally(Held& held, std::uint32_t deaths_if_lapsed, std::function<void(bool)> then) {
+  const Station& station = *held.feed().station;
+  const Tally tally{.history = held.history ? *held.history : core::History(),
+                    .deaths_if_lapsed = deaths_if_lapsed,
+                    .lapses = held.lapses};
+  const TallyWords words = pack_tally(tally, held.stored.offset);
+  const auto gathering = std::make_shared<Gathering>();
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    const auto answered = [this, &station, gathering, word, then, kept = hold(held)](Result<Frame> reply) {
+      if (!gathering->add(word, std::move(reply), station)) return;
+      if (gathering->error) loop_.warn("tally", gathering->error->message);
+      then(!gathering->error);
+    };
+    loop_.ask(station.address,
+              commit_offset_call(options_.group, station.retry_topic, slot_of(*held.batch, word), words.at(word)),
+              answered);
+  }
+}
+
+}  // namespace lazaret::rocketmq
