@@ -21,13 +21,13 @@ struct Bits {
 
 // Both words name the offset, since they are written apart.
 constexpr Bits kVersionBits{.from = 60, .count = 3};
-constexpr Bits kOffsetBits{.from = 36, .count = 24};
+constexpr Bits kOffsetBits{.from = 42, .count = 18};
 constexpr Bits kLapseBits{.from = 28, .count = 8};
 constexpr Bits kAttemptBits{.from = 11, .count = 17};
 constexpr Bits kWaitBits{.from = 4, .count = 7};
 constexpr Bits kDeathBits{.from = 2, .count = 2};
 constexpr Bits kTrialBits{.from = 0, .count = 2};
-constexpr Bits kSecondBits{.from = 0, .count = 32};
+constexpr Bits kMillisecondBits{.from = 0, .count = 42};
 
 std::uint64_t heading(std::int64_t offset) { return kVersionBits.capped(kTallyVersion) | kOffsetBits.wrapping(offset); }
 
@@ -39,7 +39,7 @@ TallyWords pack_tally(const Tally& tally, std::int64_t offset) {
                       kWaitBits.capped(history.waits) | kDeathBits.capped(history.deaths) |
                       kTrialBits.capped(tally.deaths_if_lapsed);
   const auto since =
-      kSecondBits.capped(std::chrono::ceil<std::chrono::seconds>(history.first_failure.time_since_epoch()).count());
+      kMillisecondBits.capped(std::chrono::ceil<std::chrono::milliseconds>(history.first_failure.time_since_epoch()).count());
   return {static_cast<std::int64_t>(heading(offset) | counts), static_cast<std::int64_t>(heading(offset) | since)};
 }
 
@@ -48,7 +48,7 @@ std::optional<Tally> unpack_tally(const TallyWords& words, std::int64_t offset) 
     return static_cast<std::uint64_t>(word) >> kOffsetBits.from == heading(offset) >> kOffsetBits.from;
   };
   if (!matches(words[0])) return std::nullopt;
-  const Time since(std::chrono::seconds(matches(words[1]) ? kSecondBits.of(words[1]) : 0));
+  const Time since(std::chrono::milliseconds(matches(words[1]) ? words[1] & kMillisecondBits.mask() : 0));
   return Tally{.history = {.attempts = kAttemptBits.of(words[0]),
                            .waits = kWaitBits.of(words[0]),
                            .deaths = kDeathBits.of(words[0]),

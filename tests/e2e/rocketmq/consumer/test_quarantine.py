@@ -67,15 +67,14 @@ def test_the_largest_message_and_one_with_our_own_names_are_kept_whole(stage):
 
 
 def test_a_refused_quarantine_write_is_not_acknowledged_and_its_case_outlives_the_topic(stage, rocketmq):
-    read_only = 4
-    rocketmq.create_topic(stage.quarantine, perm=read_only)
-    stage.send(scripted("reject", "bad"), *healthy(3))
     member = stage.start()
+    member.wait_for_output("consuming")
+    rocketmq.delete_topic(stage.quarantine)
+    stage.send(scripted("reject", "bad"), *healthy(3))
     stage.wait_for_done(3)
     wait_until(lambda: stage.quarantine in status(member)["partitions"][0]["blocked"], "the queue to show as blocked")
     member.kill()
 
-    rocketmq.create_topic(stage.quarantine)
     stage.start()
     (letter,) = stage.wait_for_quarantine()
     assert letter.properties["original-offset"] == "0"
