@@ -39,6 +39,7 @@ class Scout {
   Result<std::vector<Addressed>> starting_commits(std::span<const Site> sites);
   Result<bool> is_ordered(const Site& site);
   Result<> prepare(const Site& site);
+  void mention_leftovers(const Site& site);
   void show_presence(std::span<const Site> sites);
 
   Client& client_;

@@ -42,7 +42,7 @@ void PopSource::poll(broker::Borrower& borrower, Time now) {
 
 Time PopSource::flush(Time now) {
   if (give_up_at_) std::ignore = leases_.hurry();
-  Time next = std::min({leases_.flush(), loop_.next(), due_.empty() ? Time::max() : due_.begin()->first});
+  Time next = std::min({leases_.flush(), loop_.next(), arrived_.empty() ? parking_.next() : Time::max()});
   if (stopping_ && !told_of_stop_) return now;
   if (!stopping_ && flow_ != Flow::paused && arrived_.empty())
     next = std::min(next, feeds_.pop(window_.size(now, flow_)));
@@ -102,7 +102,7 @@ bool PopSource::caught_up() const {
 void PopSource::hand_over() {
   constexpr auto kPatience = std::chrono::seconds(5);
   give_up_at_ = loop_.now() + kPatience;
-  for (const auto& [due, held] : std::exchange(due_, {})) defer(*held, due, next_trial(*held));
+  parking_.clear([&](Held& held, Time due) { defer(held, due, next_trial(held)); });
   leases_.for_each([&](Held& held) {
     if (held.stage == Held::Stage::open) hand_back(held);
   });

@@ -2,12 +2,12 @@
 
 #include <deque>
 #include <map>
-#include <set>
 
 #include "broker/source.hpp"
 #include "lazaret/run.hpp"
 #include "rocketmq/source/feeds.hpp"
 #include "rocketmq/source/filing.hpp"
+#include "rocketmq/source/parking.hpp"
 #include "rocketmq/source/window.hpp"
 #include "rocketmq/wire/tally.hpp"
 
@@ -100,7 +100,7 @@ class PopSource final : public broker::Source {
   Window window_;
   Feeds feeds_;
   std::deque<std::shared_ptr<Batch>> arrived_;
-  std::multimap<Time, Hold> due_;
+  Parking parking_;
   std::map<const Held*, std::string> blocked_;  ///< Why each is not stored yet.
   Mark mark_;
   std::uint64_t serial_ = 0;

@@ -31,17 +31,7 @@ void PopSource::lend(broker::Borrower& borrower) {
       if (runs_at_once(held)) lend(borrower, held);
     }
   }
-  while (!due_.empty() && due_.begin()->first <= loop_.now()) {
-    auto next = due_.extract(due_.begin());
-    const auto later = borrower.delay_retry(next.mapped()->history ? next.mapped()->history->waits : 0);
-    if (!later) {
-      lend(borrower, *next.mapped());
-      continue;
-    }
-    // The level's rate is spent. Spread out, they are not all asked about again for each start.
-    next.key() = *later + ((*later - loop_.now()) * std::min<std::int64_t>(std::ssize(due_), ++serial_ % 64));
-    due_.insert(std::move(next));
-  }
+  parking_.release(borrower, loop_.now(), [&](Held& held) { lend(borrower, held); });
 }
 
 void PopSource::lend(broker::Borrower& borrower, Held& held) {
@@ -124,7 +114,7 @@ bool PopSource::runs_at_once(Held& held) {
     defer(held, due, held.deaths() + 1);
     return false;
   }
-  if (held.entry) due_.emplace(due, hold(held));
+  if (held.entry) parking_.add(hold(held), due);
   return !held.entry;
 }
 

@@ -50,7 +50,7 @@ void PopSource::defer(Held& held, Time due, std::uint32_t deaths_if_lapsed) {
     if (give_up_at_ || kept->lent) return leases_.move(*kept, Held::Stage::over);
     leases_.move(*kept, Held::Stage::parked);
     kept->died = false;
-    due_.emplace(std::max(due, loop_.now() + kFirstPause), kept);
+    parking_.add(kept, std::max(due, loop_.now() + kFirstPause));
   };
   entries_.add({.site = *held.feed().station, .entry = std::move(entry), .then = then});
 }
