@@ -58,7 +58,11 @@ def measure(bench: Bench, rocketmq: RocketMQ, settings: dict[str, object], data:
 
 
 def run(bench: Bench) -> None:
-    with tempfile.TemporaryDirectory() as directory, private_rocketmq(Path(directory), settings=BROKER | LARGE_PULLS, jvm=LONG_LIVED) as rocketmq:
+    with tempfile.TemporaryDirectory() as directory, private_rocketmq(Path(directory), settings=BROKER | LARGE_PULLS) as rocketmq:
+        broker = rocketmq.cluster.brokers[0]
+        broker.kill()
+        broker.jvm = LONG_LIVED
+        broker.start()
         for name, variant in VARIANTS.items():
             if not bench.variant(name):
                 continue
