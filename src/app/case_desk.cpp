@@ -15,22 +15,6 @@
 namespace lazaret::app {
 namespace {
 
-Result<std::string> default_store() {
-  namespace fs = std::filesystem;
-  const char* data = std::getenv("XDG_DATA_HOME");
-  const char* home = std::getenv("HOME");
-  const bool has_data = data != nullptr && *data == '/';
-  if (!has_data && home == nullptr)
-    return fail("HOME is not set; name the case store with --store", Error::Kind::usage);
-  const fs::path directory = (has_data ? fs::path(data) : fs::path(home) / ".local/share") / "lazaret";
-  std::error_code error;
-  if (fs::create_directories(directory, error)) fs::permissions(directory, fs::perms::owner_all, error);
-  if (error)
-    return fail(
-        fmt::format("cannot create {}: {}; name the case store with --store", directory.string(), error.message()));
-  return (directory / "cases.db").string();
-}
-
 std::string store_name(const std::string& location) {
   if (!sql::is_postgres_url(location))
     return fmt::format("{}:{}", local_person(""), std::filesystem::absolute(location).string());
@@ -109,8 +93,7 @@ void hand_over(cases::Desk& desk, const Context& context) {
 
 Result<cases::Desk> open_desk(const Context& context, std::shared_ptr<broker::Cluster> cluster) {
   const Settings& settings = context.settings;
-  LAZARET_ASSIGN(const auto location,
-                 settings.has("store") ? Result<std::string>(settings.text("store")) : default_store());
+  LAZARET_ASSIGN(const auto location, cases::store_location(settings.text("store")));
   LAZARET_ASSIGN(auto desk, cases::open_store(location));
   desk.store_name = store_name(location);
   hand_over(desk, context);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+#include <filesystem>
 #include <random>
 
 #include "cases/schema.hpp"
@@ -10,6 +12,23 @@
 #include "format/case_id.hpp"
 
 namespace lazaret::cases {
+
+Result<std::string> store_location(const std::string& given) {
+  if (!given.empty()) return given;
+  namespace fs = std::filesystem;
+  const char* data = std::getenv("XDG_DATA_HOME");
+  const char* home = std::getenv("HOME");
+  const bool has_data = data != nullptr && *data == '/';
+  if (!has_data && home == nullptr)
+    return fail("HOME is not set; name the case store with --store", Error::Kind::usage);
+  const fs::path directory = (has_data ? fs::path(data) : fs::path(home) / ".local/share") / "lazaret";
+  std::error_code error;
+  if (fs::create_directories(directory, error)) fs::permissions(directory, fs::perms::owner_all, error);
+  if (error)
+    return fail(
+        fmt::format("cannot create {}: {}; name the case store with --store", directory.string(), error.message()));
+  return (directory / "cases.db").string();
+}
 
 Result<Desk> open_store(const std::string& location) {
   Desk desk;

@@ -58,6 +58,9 @@ struct Desk {
   [[nodiscard]] sql::Database& db() const { return *database; }
 };
 
+/// What was given, or else a file in the user's data directory.
+[[nodiscard]] Result<std::string> store_location(const std::string& given);
+
 /// Opens a SQLite file or a PostgreSQL URL as a case store, creating or migrating its tables.
 [[nodiscard]] Result<Desk> open_store(const std::string& location);
 

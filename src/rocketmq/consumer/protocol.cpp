@@ -98,7 +98,8 @@ class PopProtocol final : public Protocol {
     Scout scout(*client, joining.options, tags);
     LAZARET_ASSIGN(auto sites, scout.begin());
     LAZARET_ASSIGN(auto cluster, connect(client));
-    const auto keeper = std::make_shared<CaseKeeper>(settings_.store, std::move(cluster));
+    LAZARET_ASSIGN(auto store, cases::store_location(settings_.store));
+    const auto keeper = std::make_shared<CaseKeeper>(std::move(store), std::move(cluster));
     LAZARET_TRY(keeper->open());
     fit_to_order(joining, sites);
     PopSource::Settings settings{.traits = joining.traits,
