@@ -957,6 +957,7 @@ components:
               partition: {type: integer}
               status: {$ref: '#/components/schemas/Status'}
               lag: {type: [integer, 'null']}
+              queue: {type: string, description: 'Its name, on RocketMQ.'}
     Overview:
       type: object
       required: [watched_at, as_of, failing, alerts, plans, cases, open_causes, oldest_open, subscriptions, subscriptions_total,

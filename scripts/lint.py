@@ -1,6 +1,7 @@
 """./dev lint [--fix] [PATH...]"""
 
 import argparse
+import functools
 import subprocess
 import sys
 import time
@@ -23,16 +24,35 @@ def tool(*command: str) -> Check:
     return lambda files: subprocess.run([*command, *map(str, files)], check=False).returncode == 0
 
 
+def web_tool(program: str, *arguments: str) -> Check:
+    """One of the console's tools. It checks all of web/, against types made from the OpenAPI file."""
+
+    def check(_files: list[Path]) -> bool:
+        prepare_web()
+        return subprocess.run([f"node_modules/.bin/{program}", *arguments], cwd="web", check=False).returncode == 0
+
+    return check
+
+
+@functools.cache
+def prepare_web() -> None:
+    subprocess.run(["ninja", "--quiet", "-C", "build", "console_types"], check=True, stdout=subprocess.DEVNULL)
+
+
 def checks(files: list[Path], fix: bool) -> dict[str, tuple[Check, list[Path]]]:
     cpp = [file for file in files if file.suffix in {".cpp", ".hpp"}]
     python = [file for file in files if file.suffix == ".py"]
     shell = [file for file in files if file.suffix == ".sh" or file in SCRIPTS_WITHOUT_SUFFIX]
+    web = [file for file in files if file.parts[0] == "web" or file == Path("docs/openapi.yaml")]
     return {
         "clang-format": (tool("clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"])), cpp),
         "ruff-format": (tool("ruff", "format", "--quiet", *([] if fix else ["--diff"])), python),
         "ruff": (tool("ruff", "check", "--quiet", *(["--fix"] if fix else [])), python),
         "shellcheck": (tool("shellcheck", "--external-sources"), shell),
         "mypy": (tool("mypy", "--no-error-summary"), [file for file in python if file.parts[0] != "tests"]),
+        "prettier": (web_tool("prettier", "--log-level=warn", "--write" if fix else "--check", "."), web),
+        "tsc": (web_tool("tsc"), web),
+        "eslint": (web_tool("eslint", "--max-warnings=0"), web),
         "clang-tidy": (tidy.check, cpp),
     }
 

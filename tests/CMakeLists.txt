@@ -20,6 +20,7 @@ if(LAZARET_PROGRAM)
   lazaret_unit_tests(watch lazaret_watch)
   lazaret_find(PkgConfig::lz4 PkgConfig::zstd)
   lazaret_unit_tests(rocketmq lazaret_rocketmq_net PkgConfig::lz4 PkgConfig::zstd)
+  add_test(NAME console COMMAND "${LAZARET_NPM}" --prefix "${PROJECT_SOURCE_DIR}/web" test)
 endif()
 
 add_subdirectory(support/chaos)

@@ -7,6 +7,10 @@ add_custom_command(OUTPUT "${packages}" COMMAND ${npm} ci --prefer-offline DEPEN
                    COMMENT "Installing the console's packages" VERBATIM)
 add_custom_target(console_packages DEPENDS "${packages}")
 
+# Only tsc and ESLint read the types, so a change to the API rebuilds nothing.
+add_custom_target(console_types COMMAND ${npm} run --silent types VERBATIM)
+add_dependencies(console_types console_packages)
+
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS "${web}/src/*")
 list(FILTER pages EXCLUDE REGEX "\\.(d|test)\\.ts$")
 set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundle")

@@ -15,6 +15,7 @@ struct SubscriptionView {
     std::int32_t partition = 0;
     watch::Diagnosis status = watch::Diagnosis::ok;
     std::optional<std::int64_t> lag{};
+    std::string queue{};
   };
 
   std::string group{};
@@ -64,7 +65,8 @@ std::vector<SubscriptionView> subscriptions_in(const server::Scene::View& scene,
     SubscriptionView& view = views.back();
     view.status = std::ranges::min(view.status, each.status, {}, urgency);
     view.lag += each.lag.value_or(0);
-    view.partitions.push_back({.partition = each.seen.where.partition, .status = each.status, .lag = each.lag});
+    view.partitions.push_back(
+        {.partition = each.seen.where.partition, .status = each.status, .lag = each.lag, .queue = each.seen.queue});
     note_breaker(view, each.seen);
   }
   std::ranges::stable_sort(views, {},

@@ -1,0 +1,41 @@
+import { Search as Icon } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+
+interface Props {
+  label: string;
+  /** What the box holds at first. Without it, the box empties after each search. */
+  value?: string;
+  onSearch: (text: string) => void;
+  children?: ReactNode;
+}
+
+/** `/` goes to it from anywhere on the page. */
+export function Search({ label, value, onSearch, children }: Props) {
+  const box = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    const jump = (event: KeyboardEvent) => {
+      if (event.key !== "/" || (event.target as Element).closest("input:not([type=checkbox]), textarea, dialog"))
+        return;
+      event.preventDefault();
+      box.current?.focus();
+    };
+    addEventListener("keydown", jump);
+    return () => removeEventListener("keydown", jump);
+  }, []);
+  return (
+    <form
+      className="search"
+      role="search"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSearch(box.current?.value.trim() ?? "");
+        if (value === undefined && box.current) box.current.value = "";
+      }}
+    >
+      {children}
+      <Icon />
+      <input ref={box} type="search" aria-label={label} placeholder={label} defaultValue={value} spellCheck={false} />
+      <kbd aria-hidden>/</kbd>
+    </form>
+  );
+}
