@@ -5,6 +5,7 @@ import json
 import statistics
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,9 @@ class Caller:
             self.ask(f"page: {path}", path)
 
 
-def measure(bench: Bench, count: int, store: str, processes: Any) -> dict[str, float]:
+@contextlib.contextmanager
+def serving(bench: Bench, count: int, store: str, processes: Any) -> Iterator[Site]:
+    """A server whose store holds that many cases."""
     origin, quarantine = bench.kafka.topic("orders", 8), bench.kafka.topic("quarantine", 8)
     load = {"mode": "load", "brokers": bench.brokers, "topic": quarantine, "origin": origin, "records": count}
     desk, group = Desk(processes, store, bench.brokers), bench.new_group()
@@ -79,11 +82,16 @@ def measure(bench: Bench, count: int, store: str, processes: Any) -> dict[str, f
         site = Site(desk, "--group", group, "--interval", "10s")
         while "lazaret_cases{" not in site.stranger.fetch("GET", "/metrics").body.decode() and site.process.running:
             time.sleep(0.1)
-        caller = Caller(bench, site, count)
-        caller.read()
+        yield site
         site.process.stop()
     for topic in (origin, quarantine):
         bench.kafka.delete_topic(topic)
+
+
+def measure(bench: Bench, count: int, store: str, processes: Any) -> dict[str, float]:
+    with serving(bench, count, store, processes) as site:
+        caller = Caller(bench, site, count)
+        caller.read()
     return caller.medians
 
 
