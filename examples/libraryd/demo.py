@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+from examples.libraryd.console import open_console
 from examples.libraryd.stage import CORRUPT_OFFSET, LOANS, Stage, heading, returned, say, show
 from scripts.host import DevError
 from tests.support.processes import BUILD, Process
@@ -90,6 +91,14 @@ def redrive_again(stage: Stage, service: Process, case: str) -> None:
     stage.lazaret("audit")
 
 
+def leave_work(stage: Stage) -> None:
+    heading("8. The same in a browser")
+    say("More returns come in: from a kiosk whose new version leaves out the member, and two with other faults.")
+    stage.publish_faulty()
+    stage.kafka.wait_until_caught_up(stage.group, stage.topic)
+    say("In the console, open the kiosk's cause, choose Fix, set /memberId to 500, and redrive it.")
+
+
 def tell(stage: Stage) -> None:
     publish(stage)
     service = take_over(stage, stall(stage))
@@ -97,6 +106,8 @@ def tell(stage: Stage) -> None:
     case = fix(stage)
     redrive(stage, service, case)
     redrive_again(stage, service, case)
+    leave_work(stage)
+    open_console(stage.processes, ["-b", stage.kafka.address, "--store", str(stage.store), "--group", stage.group])
     service.stop()
     say(
         f"The service is examples/libraryd/libraryd.cpp. Kafka still runs at {stage.kafka.address}, with these topics;"

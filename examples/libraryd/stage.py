@@ -10,12 +10,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from scripts.kafka import shared
-from tests.support.kafka import Kafka
+from tests.support.kafka import Kafka, Record
 from tests.support.processes import Process, Processes, built
 from tests.support.waiting import wait_until
 
 LOANS = 11
 CORRUPT_OFFSET = 2
+KIOSK_LOANS = range(LOANS, LOANS + 24)
 
 
 def heading(text: str) -> None:
@@ -60,6 +61,15 @@ class Stage:
         self.kafka.produce(self.topic, records)
         show(f"offset {number:>2}  {key}  {value}" for number, (key, value) in zip(numbers, records, strict=True))
 
+    def publish_faulty(self) -> None:
+        """Two causes for the quarantine, and a loan that the database lacks, which waits for a retry."""
+        kiosk = [("producer", "kiosk"), ("producer-version", "2.3")]
+        desk = [("producer", "front-desk"), ("producer-version", "1.9")]
+        events = [({"loanId": loan_id(number), "fine": 0}, kiosk) for number in KIOSK_LOANS]
+        events.append(({"loanId": loan_id(0), "memberId": member_id(0), "fine": -50, "correction": 1}, desk))
+        events.append(({"loanId": loan_id(KIOSK_LOANS.stop), "memberId": member_id(0), "fine": 0}, desk))
+        self.kafka.produce(self.topic, [Record(json.dumps(each), str(each["loanId"]), by) for each, by in events])
+
     def start(self, service: str) -> Process:
         program = built(f"examples/libraryd/{service}")
         process: Process = self.processes.start(program, self.kafka.address, self.group, self.topic, self.database)
@@ -101,5 +111,5 @@ class Stage:
             old.unlink(missing_ok=True)
         with contextlib.closing(sqlite3.connect(self.database, autocommit=True)) as database:
             database.executescript(Path(__file__).with_name("schema.sql").read_text())
-            loans = [(loan_id(number), member_id(number)) for number in range(LOANS)]
+            loans = [(loan_id(number), member_id(number)) for number in range(KIOSK_LOANS.stop)]
             database.executemany("INSERT INTO loans (loan_id, member_id) VALUES (?, ?)", loans)
