@@ -27,7 +27,10 @@ USUAL = [
     swept("rocketmq", mode="pull", concurrency=4, batch=32),
     side("rocketmq", mode="pop", concurrency=2, batch=32),
 ]
-LARGE = [side("rocketmq", mode="pull", concurrency=1, batch=1024), swept("rocketmq", mode="pull", concurrency=4, batch=256)]
+LARGE = [
+    side("rocketmq", mode="pull", concurrency=1, batch=1024),
+    swept("rocketmq", mode="pull", concurrency=4, batch=256),
+]
 
 
 def copy_from_kafka(bench: Bench, data: Data, rocketmq: RocketMQ) -> str:
@@ -58,7 +61,10 @@ def measure(bench: Bench, rocketmq: RocketMQ, settings: dict[str, object], data:
 
 
 def run(bench: Bench) -> None:
-    with tempfile.TemporaryDirectory() as directory, private_rocketmq(Path(directory), settings=BROKER | LARGE_PULLS) as rocketmq:
+    with (
+        tempfile.TemporaryDirectory() as directory,
+        private_rocketmq(Path(directory), settings=BROKER | LARGE_PULLS) as rocketmq,
+    ):
         broker = rocketmq.cluster.brokers[0]
         broker.kill()
         broker.jvm = LONG_LIVED
@@ -68,9 +74,15 @@ def run(bench: Bench) -> None:
                 continue
             data = variant.first(bench.scaled(variant.records))
             topic = copy_from_kafka(bench, data, rocketmq)
-            settings: dict[str, object] = {"brokers": rocketmq.address, "topic": topic, "store": f"{directory}/cases.db"}
+            settings: dict[str, object] = {
+                "brokers": rocketmq.address,
+                "topic": topic,
+                "store": f"{directory}/cases.db",
+            }
             usual, large, ours = (measure(bench, rocketmq, settings, data, sides) for sides in (USUAL, LARGE, LAZARET))
             best_cpu, best_rate = min(usual.cpu_ns, large.cpu_ns), max(usual.rate, large.rate)
-            bench.report.at_least(f"{name}: records per CPU-second / the Java push consumer's", best_cpu / ours.cpu_ns, 2)
+            bench.report.at_least(
+                f"{name}: records per CPU-second / the Java push consumer's", best_cpu / ours.cpu_ns, 2
+            )
             bench.report.note(f"{name}: the same, with a broker's usual 32 messages a pull", usual.cpu_ns / ours.cpu_ns)
             bench.report.note(f"{name}: records/s / the Java push consumer's", ours.rate / best_rate)

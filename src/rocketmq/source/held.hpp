@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ struct Feed {
   std::size_t pops = 0;  ///< Under way.
   bool backlog = false;
   Time not_before{};
+  std::map<std::int32_t, std::int64_t> suspect_until{};  ///< By FIFO queue: the offset below which records run alone.
 
   [[nodiscard]] bool fifo() const { return station->fifo && kind != Kind::trials; }
 };

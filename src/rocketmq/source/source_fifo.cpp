@@ -45,26 +45,35 @@ void PopSource::recall(Batch& batch) {
   }
 }
 
+// The broker forgets a message's count when a shorter batch leaves it out, so a first crash is noted in the tally.
+// After a second one near by, a batch's worth of records run alone.
 void PopSource::apply(Batch& batch, const TallyWords& words) {
-  std::uint32_t crashes = batch.records.front().lapses;
+  Held& head = batch.records.front();
+  std::uint32_t crashes = head.lapses;
   for (Held& held : batch.records) {
     const auto tally = unpack_tally(words, held.stored.offset);
     if (!tally || held.lapses == 0) continue;
     crashes = (held.lapses - tally->lapses - 1) % kLapseModulus;
-    if (tally->history.attempts > 0) {
-      held.history = std::make_unique<core::History>(tally->history);
-      held.history->failure.reason = "it failed before this delivery";
-      held.history->last_failure = loop_.now();
-      if (held.history->first_failure == Time()) held.history->first_failure = loop_.now();
-    }
-    // Its last death was followed by a wait for another record's success, of which no time is kept.
-    if (held.history && held.history->deaths > 0) held.history->last_failure = held.history->first_failure;
-    if (tally->deaths_if_lapsed > 0) charge_death(held, tally->deaths_if_lapsed);
+    restore(held, *tally);
   }
-  if (crashes >= kLapsesToSuspect && settings_.traits.in_process) {
-    for (Held& held : batch.records) held.suspect = true;
+  if (crashes == 0 || head.died || !settings_.traits.in_process) return arrived_.push_back(batch.shared_from_this());
+  for (std::int64_t back = 0; back < kLargestPop; ++back) {
+    crashes += unpack_tally(words, head.stored.offset - back).value_or(Tally()).after_crash ? 1 : 0;
   }
-  arrived_.push_back(batch.shared_from_this());
+  if (crashes >= kLapsesToSuspect) batch.feed->suspect_until[head.lease.queue] = head.stored.offset + kLargestPop;
+  write_tally(head, {.after_crash = true}, [this, &batch](bool) { arrived_.push_back(batch.shared_from_this()); });
+}
+
+void PopSource::restore(Held& held, const Tally& tally) {
+  if (tally.history.attempts > 0) {
+    held.history = std::make_unique<core::History>(tally.history);
+    core::History& history = *held.history;
+    history.failure.reason = "it failed before this delivery";
+    if (history.first_failure == Time()) history.first_failure = loop_.now();
+    // No later time is kept. So any success since the first failure lets the next death count.
+    history.last_failure = history.first_failure;
+  }
+  if (tally.deaths_if_lapsed > 0) charge_death(held, tally.deaths_if_lapsed);
 }
 
 /// Gives the broker back this record and those behind it, until `due`.
@@ -75,7 +84,7 @@ void PopSource::return_queue(Held& held, Time due) {
     leases_.move(each, Held::Stage::returning);
     returning.push_back(&each);
   }
-  write_tally(held, 0, [this, returning = std::move(returning), due](bool) {
+  write_tally(held, {}, [this, returning = std::move(returning), due](bool) {
     for (Held* each : returning) leases_.give_back(*each, due);
   });
 }
@@ -88,18 +97,19 @@ bool PopSource::announce_in_queue(Held* alone, std::uint32_t deaths) {
   const bool clearing = mark_.held && mark_.held.get() != alone;
   const Hold subject = clearing ? mark_.held : hold(*alone);
   mark_ = {.held = subject, .writing = true};
-  write_tally(*subject, clearing ? 0 : deaths, [this, clearing, deaths](bool stored) {
-    if (!stored) return loop_.at(loop_.now() + std::chrono::seconds(1), [this] { mark_.writing = false; });
-    mark_ = clearing ? Mark() : Mark{.held = mark_.held, .deaths = deaths};
-  });
+  write_tally(*subject, {.deaths_if_lapsed = clearing ? 0 : deaths, .after_crash = true},
+              [this, clearing, deaths](bool stored) {
+                if (!stored) return loop_.at(loop_.now() + std::chrono::seconds(1), [this] { mark_.writing = false; });
+                mark_ = clearing ? Mark() : Mark{.held = mark_.held, .deaths = deaths};
+              });
   return false;
 }
 
-void PopSource::write_tally(Held& held, std::uint32_t deaths_if_lapsed, std::function<void(bool)> then) {
+/// Fills in the history and the count.
+void PopSource::write_tally(Held& held, Tally tally, std::function<void(bool)> then) {
   const Station& station = *held.feed().station;
-  const Tally tally{.history = held.history ? *held.history : core::History(),
-                    .deaths_if_lapsed = deaths_if_lapsed,
-                    .lapses = held.lapses};
+  if (held.history) tally.history = *held.history;
+  tally.lapses = held.lapses;
   const TallyWords words = pack_tally(tally, held.stored.offset);
   const auto gathering = std::make_shared<Gathering>();
   for (std::size_t word = 0; word < words.size(); ++word) {

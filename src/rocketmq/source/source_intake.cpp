@@ -98,7 +98,10 @@ bool PopSource::is_wanted(const Held& held) const {
 
 /// If not, it has been set aside.
 bool PopSource::runs_at_once(Held& held) {
-  if (held.feed().fifo()) return true;
+  if (Feed& feed = held.feed(); feed.fifo()) {
+    held.suspect = held.suspect || held.stored.offset < feed.suspect_until[held.lease.queue];
+    return true;
+  }
   const Time due = held.entry ? held.entry->due : Time();
   const std::uint32_t deaths_if_lapsed = held.entry ? held.entry->deaths_if_lapsed : 0;
   if (due > loop_.now() + kTimerSlack || (due > loop_.now() && give_up_at_)) {

@@ -22,6 +22,7 @@ struct Bits {
 // Both words name the offset, since they are written apart.
 constexpr Bits kVersionBits{.from = 60, .count = 3};
 constexpr Bits kOffsetBits{.from = 42, .count = 18};
+constexpr Bits kCrashBit{.from = 36, .count = 1};
 constexpr Bits kLapseBits{.from = 28, .count = 8};
 constexpr Bits kAttemptBits{.from = 11, .count = 17};
 constexpr Bits kWaitBits{.from = 4, .count = 7};
@@ -37,9 +38,9 @@ TallyWords pack_tally(const Tally& tally, std::int64_t offset) {
   const core::History& history = tally.history;
   const auto counts = kLapseBits.wrapping(tally.lapses) | kAttemptBits.capped(history.attempts) |
                       kWaitBits.capped(history.waits) | kDeathBits.capped(history.deaths) |
-                      kTrialBits.capped(tally.deaths_if_lapsed);
-  const auto since =
-      kMillisecondBits.capped(std::chrono::ceil<std::chrono::milliseconds>(history.first_failure.time_since_epoch()).count());
+                      kTrialBits.capped(tally.deaths_if_lapsed) | kCrashBit.capped(tally.after_crash ? 1 : 0);
+  const auto since = kMillisecondBits.capped(
+      std::chrono::ceil<std::chrono::milliseconds>(history.first_failure.time_since_epoch()).count());
   return {static_cast<std::int64_t>(heading(offset) | counts), static_cast<std::int64_t>(heading(offset) | since)};
 }
 
@@ -54,7 +55,8 @@ std::optional<Tally> unpack_tally(const TallyWords& words, std::int64_t offset) 
                            .deaths = kDeathBits.of(words[0]),
                            .first_failure = since},
                .deaths_if_lapsed = kTrialBits.of(words[0]),
-               .lapses = kLapseBits.of(words[0])};
+               .lapses = kLapseBits.of(words[0]),
+               .after_crash = kCrashBit.of(words[0]) != 0};
 }
 
 }  // namespace lazaret::rocketmq

@@ -16,6 +16,7 @@ struct Tally {
   core::History history{};             ///< Without the failure's text.
   std::uint32_t deaths_if_lapsed = 0;  ///< Above 0 while it runs alone.
   std::uint32_t lapses = 0;            ///< The broker's count when this was written, modulo `kLapseModulus`.
+  bool after_crash = false;            ///< A consumer died while it held a batch that began here.
 };
 
 inline constexpr std::uint32_t kLapseModulus = 256;

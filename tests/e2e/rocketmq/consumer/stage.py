@@ -32,7 +32,11 @@ class PopStage(Stage):
         return f"{self.topic}_quarantine"
 
     def start(self, _properties=None, **flags):
-        return super().start({"store": self.store, "invisible": LEASE_MS}, **flags)
+        return super().start({"store": self.store}, **flags)
+
+    def start_briefly(self, **flags):
+        """A member whose leases lapse soon. On a loaded machine they may do so while it runs."""
+        return self.start(invisible=LEASE_MS, **flags)
 
     def send(self, *messages, **where):
         return self.rocketmq.send(self.topic, *messages, **where)
@@ -46,7 +50,9 @@ class PopStage(Stage):
 
     def wait_for_done(self, count, timeout=PATIENCE):
         __tracebackhide__ = True
-        wait_until(lambda: len(set(self.done())) >= count, lambda: f"{count} done: {len(set(self.done()))}", timeout, 0.1)
+        wait_until(
+            lambda: len(set(self.done())) >= count, lambda: f"{count} done: {len(set(self.done()))}", timeout, 0.1
+        )
 
     def wait_for_tries(self, key, count=1):
         __tracebackhide__ = True

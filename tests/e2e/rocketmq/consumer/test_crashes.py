@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.e2e.rocketmq.consumer.stage import PopStage, healthy, scripted
+from tests.e2e.rocketmq.consumer.stage import LEASE_MS, PopStage, healthy, scripted
 from tests.support.rocketmq import private_rocketmq
 from tests.support.waiting import wait_until
 
@@ -19,7 +19,7 @@ def supervise_with_traffic(stage, until, **flags):
         stage.send(*healthy(1, f"late{next(serial)}-"), queue="broker-a:1")
         return until(dead)
 
-    return stage.supervise(finished, timeout=150, **flags)
+    return stage.supervise(finished, timeout=150, invisible=LEASE_MS, **flags)
 
 
 @pytest.fixture
@@ -31,9 +31,15 @@ def stage(rocketmq, processes):
 def test_the_one_message_that_kills_the_process_is_found_within_five_deaths(stage, ordering):
     stage.send(*healthy(500), scripted("segfault", "killer"), *healthy(500, "j"))
     wanted = {each.keys for each in healthy(500) + healthy(500, "j")}
-    _, dead = supervise_with_traffic(stage, lambda _: stage.letters() and wanted <= set(stage.done()), ordering=ordering)
+    _, dead = supervise_with_traffic(
+        stage, lambda _: stage.letters() and wanted <= set(stage.done()), ordering=ordering
+    )
     (letter,) = stage.letters()
-    assert (letter.keys, letter.properties["original-offset"], letter.properties["lazaret-deaths"]) == ("killer", "500", "3")
+    assert (letter.keys, letter.properties["original-offset"], letter.properties["lazaret-deaths"]) == (
+        "killer",
+        "500",
+        "3",
+    )
     assert len(dead) <= 5
 
 
@@ -41,7 +47,9 @@ def test_the_one_message_that_kills_the_process_is_found_within_five_deaths(stag
 @MODES
 def test_a_build_that_crashes_on_everything_convicts_nobody(stage, ordering):
     stage.send(*healthy(3))
-    member, _ = stage.supervise(lambda dead: len(dead) >= 14, timeout=170, ordering=ordering, always="segfault")
+    member, _ = stage.supervise(
+        lambda dead: len(dead) >= 14, timeout=170, ordering=ordering, always="segfault", invisible=LEASE_MS
+    )
     member.kill()
     stage.start(ordering=ordering)
     stage.wait_for_done(3)
@@ -69,9 +77,11 @@ def test_kills_and_broker_restarts_lose_nothing(tmp_path, processes, ordering):
         stage = PopStage(rocketmq, processes, rocketmq.topic(queues=8), rocketmq.name())
         queues = rocketmq.queues(stage.topic)
         for number, queue in enumerate(queues):
-            stage.send(*(scripted(script_for(index), f"k{index}") for index in range(number, total, len(queues))), queue=queue)
+            stage.send(
+                *(scripted(script_for(index), f"k{index}") for index in range(number, total, len(queues))), queue=queue
+            )
         rejected = {f"k{index}" for index in range(total) if script_for(index) == "reject"}
-        flags = {"ordering": ordering, "concurrency": 4, "work": 1000, "delays": 20}
+        flags = {"ordering": ordering, "concurrency": 4, "work": 1000, "delays": 20, "invisible": 2 * LEASE_MS}
         members = [stage.start(**flags), stage.start(**flags)]
         for step in range(1, 19):
             stage.wait_for_done(step * 5000, timeout=200)

@@ -13,29 +13,41 @@ LARGEST_BODY = 4 << 20
 
 
 def test_what_will_not_decode_or_decompress_is_quarantined_whole_and_then_acknowledged(stage):
-    bad, _ = stage.send(Message("payload=corrupt", "returned", "loan-1", {"producer": "desk"}), Message('{"id":"1","amount":2}', keys="good"))
+    bad, _ = stage.send(
+        Message("payload=corrupt", "returned", "loan-1", {"producer": "desk"}),
+        Message('{"id":"1","amount":2}', keys="good"),
+    )
     (broken,) = stage.send(Message(b"x\x9c not zlib", "returned", "loan-2"), sys_flag=COMPRESSED)
-    bomb = zlib.compress(bytes((64 << 20) + 1))
-    stage.send(Message(bomb, keys="loan-3"), sys_flag=COMPRESSED)
-    member = stage.start(form="json")
+    member = stage.start_briefly(form="json")
 
-    letters = {each.keys: each for each in stage.wait_for_quarantine(3)}
+    letters = {each.keys: each for each in stage.wait_for_quarantine(2)}
     letter, fields = letters["loan-1"], letters["loan-1"].properties
     assert (letter.body, letter.tag, letter.id, fields["producer"]) == (b"payload=corrupt", "returned", bad.id, "desk")
-    assert (fields["original-topic"], fields["original-partition"], fields["original-offset"]) == (stage.topic, "0", "0")
+    assert (fields["original-topic"], fields["original-partition"], fields["original-offset"]) == (
+        stage.topic,
+        "0",
+        "0",
+    )
     assert (fields["lazaret-group"], fields["lazaret-class"], fields["lazaret-attempts"]) == (stage.group, "data", "1")
     assert fields["lazaret-decoder"]
     assert "JSON" in fields["reason"]
     assert (letters["loan-2"].body, letters["loan-2"].id) == (broken.body, broken.id)
     assert "does not decompress as zlib" in letters["loan-2"].properties["reason"]
-    assert letters["loan-3"].body == bomb
-    assert "past the limit" in letters["loan-3"].properties["reason"]
 
-    wait_for(lambda: status(member)["quarantined"], 3)
+    wait_for(lambda: status(member)["quarantined"], 2)
     wait_for(stage.done, ["good"])
     stage.assert_settled()
-    assert sorted(stage.desk.offsets("--offline")) == [0, 2, 3]
-    assert sorted(stage.desk.offsets("--from", stage.quarantine)) == [0, 2, 3]
+    assert sorted(stage.desk.offsets("--offline")) == [0, 2]
+    assert sorted(stage.desk.offsets("--from", stage.quarantine)) == [0, 2]
+
+
+def test_a_body_that_unpacks_past_the_limit_is_quarantined_as_it_was_stored(stage):
+    bomb = zlib.compress(bytes((64 << 20) + 1))
+    stage.send(Message(bomb), sys_flag=COMPRESSED)
+    stage.start()
+    (letter,) = stage.wait_for_quarantine()
+    assert (letter.body, stage.calls()) == (bomb, [])
+    assert "past the limit" in letter.properties["reason"]
 
 
 def test_the_handler_gets_each_codecs_body_and_the_messages_own_properties(stage):
@@ -53,7 +65,9 @@ def test_the_handler_gets_each_codecs_body_and_the_messages_own_properties(stage
 
 def test_the_largest_message_and_one_with_our_own_names_are_kept_whole(stage):
     large = random.Random(1).randbytes(LARGEST_BODY)
-    stage.send(Message(large, keys="large", properties={"do": "later*1,reject", "reason": "the producer's"}), sys_flag=0)
+    stage.send(
+        Message(large, keys="large", properties={"do": "later*1,reject", "reason": "the producer's"}), sys_flag=0
+    )
     stage.send(Message("v", keys="wordy", properties={"do": "later*1,reject", "notes": "n" * 31_000}))
     member = stage.start()
     wait_for(lambda: status(member)["quarantined"], 2)
@@ -67,7 +81,7 @@ def test_the_largest_message_and_one_with_our_own_names_are_kept_whole(stage):
 
 
 def test_a_refused_quarantine_write_is_not_acknowledged_and_its_case_outlives_the_topic(stage, rocketmq):
-    member = stage.start()
+    member = stage.start_briefly()
     member.wait_for_output("consuming")
     rocketmq.delete_topic(stage.quarantine)
     stage.send(scripted("reject", "bad"), *healthy(3))
@@ -86,7 +100,9 @@ def test_a_refused_quarantine_write_is_not_acknowledged_and_its_case_outlives_th
 def test_nothing_is_acknowledged_while_the_store_refuses(stage):
     member = stage.start(ordering="partition")
     member.wait_for_output("consuming")
-    assert not stage.desk.sql_error("CREATE TRIGGER full BEFORE INSERT ON cases BEGIN SELECT RAISE(ABORT, 'no room'); END")
+    assert not stage.desk.sql_error(
+        "CREATE TRIGGER full BEFORE INSERT ON cases BEGIN SELECT RAISE(ABORT, 'no room'); END"
+    )
     stage.send(scripted("reject", "bad"))
     member.wait_for_output("cannot write to the case store")
     holds(lambda: stage.rocketmq.committed(stage.group, stage.topic) == 0, 1, "the offset stays")

@@ -56,7 +56,9 @@ def test_a_failing_message_holds_only_its_own_fifo_queue_and_only_until_its_budg
     last_try = stage.calls_of("bad")[-1].time
     for queue in range(4):
         calls = [call for call in stage.successes() if call.partition == queue]
-        assert [call.offset for call in calls] == [offset for offset in range(100 if queue else 54) if queue or offset != 3]
+        assert [call.offset for call in calls] == [
+            offset for offset in range(100 if queue else 54) if queue or offset != 3
+        ]
         assert (calls[0].time < last_try) if queue else (calls[3].time > last_try)
     wait_for(lambda: rocketmq.committed(stage.group, topic), 54)
 
@@ -64,9 +66,9 @@ def test_a_failing_message_holds_only_its_own_fifo_queue_and_only_until_its_budg
 @MODES
 def test_a_slow_call_keeps_its_message_from_other_members(stage, ordering):
     stage.send(scripted(f"sleep:{LAPSE_SECONDS * 1000}", "slow"))
-    stage.start(ordering=ordering)
+    stage.start_briefly(ordering=ordering)
     stage.wait_for_tries("slow")
-    stage.start(ordering=ordering)
+    stage.start_briefly(ordering=ordering)
     stage.wait_for_done(1)
     stage.assert_settled()
     assert [call.action for call in stage.calls()] == ["sleep", "done"]
@@ -90,7 +92,7 @@ def test_a_clean_stop_repeats_nothing_and_hands_the_rest_over_at_once(stage, ord
 def test_an_outage_that_outlasts_leases_and_a_restart_charges_nothing(stage):
     stage.send(*(scripted("gate", f"k{index}") for index in range(300)))
     flags = {"delays": 200, "max_attempts": 6}
-    member = stage.start(**flags)
+    member = stage.start_briefly(**flags)
     wait_until(lambda: status(member)["why"], "the breaker to open")
     holds(lambda: status(member)["quarantined"] == 0, LAPSE_SECONDS, "nothing is quarantined")
     assert len(stage.calls()) < 150

@@ -19,7 +19,7 @@ def test_a_rejected_message_is_fixed_and_redriven_to_its_group_alone(stage, endp
     def answer(request):
         if request.attempt == 1 and request.headers["Idempotency-Key"][-3:] != "-r1":
             return 503
-        return 204 if json.loads(request.body)["fine"] >= 0 else (422, b"negative fine")
+        return 204 if json.loads(request.body)["fine"] >= 0 else (422, "negative fine")
 
     stage.send(Message('{"fine":-1}', "returned", "loan-1", {"zone": "eu"}), Message("{}", "other", "loan-2"))
     flags = ["--topic", stage.topic, "--group", stage.group, "--start", "earliest", "--ordering", ordering]
@@ -44,4 +44,6 @@ def test_a_rejected_message_is_fixed_and_redriven_to_its_group_alone(stage, endp
 
 def test_rocketmqs_options_are_refused_on_kafka(stage, processes):
     stage.desk.options = ["-b", "127.0.0.1:1"]
-    assert "--namesrv" in stage.desk.refusal("run", "--topic", "t", "--group", "g", "--exec", "cat", "--tags", "a", expect=2)
+    assert "--namesrv" in stage.desk.refusal(
+        "run", "--topic", "t", "--group", "g", "--exec", "cat", "--tags", "a", expect=2
+    )
