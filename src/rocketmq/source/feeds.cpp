@@ -18,7 +18,12 @@ constexpr Duration kPopBackOff = 1s;
 constexpr Duration kLookInterval = 5s;
 constexpr Duration kTrialInterval = 1s;
 
-constexpr std::size_t kPopsAFeed = 8;
+/// A POP brings at most 32 messages, and waking three threads for each would cost more than handling them. So while a
+/// backlog keeps many under way, their replies are gathered.
+constexpr Duration kGathering = 2ms;
+constexpr std::size_t kPopsToGather = 4;
+constexpr std::size_t kPopsAFeed = 16;
+
 constexpr std::size_t kMostParked = 4096;
 constexpr std::size_t kMostUnsettled = 16'384;
 
@@ -81,10 +86,15 @@ bool Feeds::is_readable(const Feed& feed) const {
   return loop_.now() >= feed.not_before && (feed.station->listed || feed.station->trouble.empty());
 }
 
-Time Feeds::pop(std::size_t window) {
-  if (leases_.bytes() > settings_.options.memory_budget || leases_.unsettled() >= kMostUnsettled) return Time::max();
+Time Feeds::next() const {
+  if (gathering_ > 0) return loop_.now() + kGathering;
+  return next_trial_ > loop_.now() ? next_trial_ : Time::max();
+}
+
+void Feeds::pop(std::size_t window) {
+  if (leases_.bytes() > settings_.options.memory_budget || leases_.unsettled() >= kMostUnsettled) return;
   const std::size_t open = leases_.count(Held::Stage::open);
-  if (open >= window) return Time::max();
+  if (open >= window) return;
   pop_trial();
   for (Feed& feed : feeds_) {
     if (feed.kind == Feed::Kind::entries && leases_.count(Held::Stage::parked) >= kMostParked) continue;
@@ -92,9 +102,8 @@ Time Feeds::pop(std::size_t window) {
     const std::size_t share = feed.fifo() ? window / (2 * settings_.options.concurrency) : window - open;
     const std::size_t count = std::clamp<std::size_t>(share, 1, kLargestPop);
     const std::size_t pops = feed.backlog ? std::clamp<std::size_t>((window - open) / count, 1, kPopsAFeed) : 1;
-    while (feed.pops < pops && is_readable(feed)) start(feed, count);
+    while (feed.pops < pops && is_readable(feed)) start(feed, count, !feed.fifo() && pops >= kPopsToGather);
   }
-  return leases_.trials() > 0 || next_trial_ <= loop_.now() ? Time::max() : next_trial_;
 }
 
 /// One at a time from all brokers together, so that a death has one culprit.
@@ -102,10 +111,10 @@ void Feeds::pop_trial() {
   if (leases_.trials() > 0 || loop_.now() < next_trial_ || std::ranges::any_of(trial_feeds_, &Feed::pops)) return;
   Feed& feed = trial_feeds_[trial_turn_ % trial_feeds_.size()];
   next_trial_ = loop_.now() + (kTrialInterval / std::ssize(trial_feeds_));
-  is_readable(feed) ? start(feed, 1) : void(++trial_turn_);
+  is_readable(feed) ? start(feed, 1, false) : void(++trial_turn_);
 }
 
-void Feeds::start(Feed& feed, std::size_t count) {
+void Feeds::start(Feed& feed, std::size_t count, bool gather) {
   const bool source = feed.kind == Feed::Kind::source;
   const bool trials = feed.kind == Feed::Kind::trials;
   const std::int32_t own_queue = trials ? kTrialQueue : kEntryQueue;
@@ -117,10 +126,12 @@ void Feeds::start(Feed& feed, std::size_t count) {
                 .fifo = feed.fifo()};
   ++feed.pops;
   ++under_way_;
-  const auto then = [this, &feed, asked = loop_.now()](Result<Frame> reply) {
+  gathering_ += gather ? 1 : 0;
+  const auto then = [this, &feed, gather, asked = loop_.now()](Result<Frame> reply) {
+    gathering_ -= gather ? 1 : 0;
     on_popped(feed, asked, std::move(reply));
   };
-  loop_.ask(feed.station->address, pop_call(feed.reading, pop), then, pop.wait);
+  loop_.ask(feed.station->address, pop_call(feed.reading, pop), then, {.longer = pop.wait, .quiet = gather});
 }
 
 void Feeds::on_popped(Feed& feed, Time asked, Result<Frame> reply) {

@@ -22,8 +22,11 @@ class Feeds {
   Feeds(Loop& loop, Leases& leases, Scout scout, std::vector<Site> sites, Settings settings,
         std::function<void(Batch&)> arrived);
 
-  /// `window` is how many messages should be open. Returns when to call again.
-  Time pop(std::size_t window);
+  /// `window` is how many messages should be open.
+  void pop(std::size_t window);
+
+  /// When the loop should next run for this, unless a reply wakes it.
+  [[nodiscard]] Time next() const;
 
   /// This consumer has just put a message on trial.
   void expect_trial() { next_trial_ = {}; }
@@ -46,7 +49,7 @@ class Feeds {
   void look(Look& look);
   [[nodiscard]] bool is_readable(const Feed& feed) const;
   void pop_trial();
-  void start(Feed& feed, std::size_t count);
+  void start(Feed& feed, std::size_t count, bool gather);
   void on_popped(Feed& feed, Time asked, Result<Frame> reply);
   Result<> take_reply(Feed& feed, Time asked, Result<Frame> reply);
 
@@ -59,6 +62,7 @@ class Feeds {
   std::deque<Feed> feeds_;
   std::deque<Feed> trial_feeds_;
   std::size_t under_way_ = 0;
+  std::size_t gathering_ = 0;
   std::size_t trial_turn_ = 0;
   Time next_trial_{};
   std::string_view note_;

@@ -12,7 +12,7 @@ using Stage = Held::Stage;
 constexpr Duration kRound = 100ms;
 
 /// Each request costs both sides, so under load they are gathered. A FIFO queue stands still until its own is sent.
-constexpr Duration kAckGap = 5ms;
+constexpr Duration kAckGap = 10ms;
 constexpr Duration kAfterRefusal = 500ms;
 
 /// Each renewal is two writes for the broker, so a record that is held for long gets longer leases. It also stays away

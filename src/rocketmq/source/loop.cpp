@@ -12,11 +12,11 @@ Loop::~Loop() {
   inbox_->tasks.clear();
 }
 
-void Loop::Inbox::post(Task task) {
+void Loop::Inbox::post(Task task, bool quiet) {
   const std::scoped_lock lock(mutex);
   if (!wake) return;
   tasks.push_back(std::move(task));
-  if (tasks.size() == 1) wake();
+  if (!quiet && !std::exchange(rung, true)) wake();
 }
 
 void Loop::run(Time now) {
@@ -24,17 +24,18 @@ void Loop::run(Time now) {
   {
     const std::scoped_lock lock(inbox_->mutex);
     running_.swap(inbox_->tasks);
+    inbox_->rung = false;
   }
   for (const Task& task : running_) task();
   running_.clear();
   while (next() <= now) timers_.extract(timers_.begin()).mapped()();
 }
 
-void Loop::ask(const std::string& address, Call call, Transport::Then then, Duration longer) {
-  auto relay = [inbox = inbox_, then = std::move(then)](Result<Frame> reply) mutable {
-    inbox->post([then = std::move(then), reply = std::move(reply)]() mutable { then(std::move(reply)); });
+void Loop::ask(const std::string& address, Call call, Transport::Then then, Manner manner) {
+  auto relay = [inbox = inbox_, manner, then = std::move(then)](Result<Frame> reply) mutable {
+    inbox->post([then = std::move(then), reply = std::move(reply)]() mutable { then(std::move(reply)); }, manner.quiet);
   };
-  client_.transport().start(address, std::move(call), std::move(relay), longer);
+  client_.transport().start(address, std::move(call), std::move(relay), manner.longer);
 }
 
 }  // namespace lazaret::rocketmq

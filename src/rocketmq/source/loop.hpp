@@ -32,11 +32,16 @@ class Loop {
 
   void at(Time time, Task task) { timers_.emplace(time, std::move(task)); }
 
+  struct Manner {
+    Duration longer;  ///< How long the broker has been asked to wait.
+    bool quiet;       ///< The reply does not wake the loop, and waits for its next step.
+  };
+
   /// `then` runs on the loop.
-  void ask(const std::string& address, Call call, Transport::Then then, Duration longer = {});
+  void ask(const std::string& address, Call call, Transport::Then then, Manner manner = {});
 
   /// From any thread.
-  void post(Task task) { inbox_->post(std::move(task)); }
+  void post(Task task) { inbox_->post(std::move(task), false); }
 
   /// At most twice a minute for each `kind`.
   void warn(std::string_view kind, const std::string& line) {
@@ -48,8 +53,9 @@ class Loop {
     std::mutex mutex;
     std::vector<Task> tasks;
     Task wake;
+    bool rung = false;
 
-    void post(Task task);
+    void post(Task task, bool quiet);
   };
 
   Client& client_;

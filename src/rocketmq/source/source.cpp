@@ -42,11 +42,10 @@ void PopSource::poll(broker::Borrower& borrower, Time now) {
 
 Time PopSource::flush(Time now) {
   if (give_up_at_) std::ignore = leases_.hurry();
-  Time next = std::min({leases_.flush(), loop_.next(), arrived_.empty() ? parking_.next() : Time::max()});
+  const Time next = std::min({leases_.flush(), loop_.next(), arrived_.empty() ? parking_.next() : Time::max()});
   if (stopping_ && !told_of_stop_) return now;
-  if (!stopping_ && flow_ != Flow::paused && arrived_.empty())
-    next = std::min(next, feeds_.pop(window_.size(now, flow_)));
-  return next;
+  if (!stopping_ && flow_ != Flow::paused && arrived_.empty()) feeds_.pop(window_.size(now, flow_));
+  return std::min(next, feeds_.next());
 }
 
 PopSource::Admission PopSource::admit(core::Delivery& delivery) {

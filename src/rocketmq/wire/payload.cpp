@@ -30,16 +30,59 @@ constexpr std::size_t kPropertyBytes = 31'000;
 constexpr std::size_t kCompressFrom = 128 << 10;
 
 bool is_brokers_own(std::string_view name) {
-  static const std::set<std::string_view> kNames{
-      "1ST_POP_TIME", "ARRIVE_TIME", "BORN_TIMESTAMP", "CHECK_IMMUNITY_TIME_IN_SECONDS", "CLUSTER", "CONSUME_START_TIME",
-      "CORRECTION_FLAG", "DELAY", "DLQ_ORIGIN_MESSAGE_ID", "DLQ_ORIGIN_TOPIC", "DUP_INFO", "EXTEND_UNIQ_INFO",
-      "INNER_BASE", "INNER_MULTI_DISPATCH", "INNER_MULTI_QUEUE_OFFSET", "INNER_NUM", "INSTANCE_ID", "MAX_OFFSET",
-      "MAX_RECONSUME_TIMES", "MIN_OFFSET", "MQ2_FLAG", "MSG_REGION", "ORIGIN_GROUP", "ORIGIN_MESSAGE_ID", "PGROUP",
-      "POP_CK", "POP_CK_OFFSET", "PUSH_REPLY_TIME", "REAL_QID", "REAL_TOPIC", "RECONSUME_TIME", "RETRY_TOPIC",
-      "TIMER_DELAY_LEVEL", "TIMER_DELAY_MS", "TIMER_DELAY_SEC", "TIMER_DELIVER_MS", "TIMER_DEL_UNIQKEY",
-      "TIMER_DEQUEUE_MS", "TIMER_ENGINE_TYPE", "TIMER_ENQUEUE_MS", "TIMER_OUT_MS", "TIMER_ROLL_LABEL", "TIMER_ROLL_TIMES",
-      "TRACE_ON", "TRANSACTION_CHECK_TIMES", "TRANSFER_FLAG", "TRAN_MSG", "TRAN_PREPARED_QUEUE_OFFSET", "WAIT",
-      "__BORNHOST", "__CRC32#", "__STARTDELIVERTIME", "__transactionId__"};
+  static const std::set<std::string_view> kNames{"1ST_POP_TIME",
+                                                 "ARRIVE_TIME",
+                                                 "BORN_TIMESTAMP",
+                                                 "CHECK_IMMUNITY_TIME_IN_SECONDS",
+                                                 "CLUSTER",
+                                                 "CONSUME_START_TIME",
+                                                 "CORRECTION_FLAG",
+                                                 "DELAY",
+                                                 "DLQ_ORIGIN_MESSAGE_ID",
+                                                 "DLQ_ORIGIN_TOPIC",
+                                                 "DUP_INFO",
+                                                 "EXTEND_UNIQ_INFO",
+                                                 "INNER_BASE",
+                                                 "INNER_MULTI_DISPATCH",
+                                                 "INNER_MULTI_QUEUE_OFFSET",
+                                                 "INNER_NUM",
+                                                 "INSTANCE_ID",
+                                                 "MAX_OFFSET",
+                                                 "MAX_RECONSUME_TIMES",
+                                                 "MIN_OFFSET",
+                                                 "MQ2_FLAG",
+                                                 "MSG_REGION",
+                                                 "ORIGIN_GROUP",
+                                                 "ORIGIN_MESSAGE_ID",
+                                                 "PGROUP",
+                                                 "POP_CK",
+                                                 "POP_CK_OFFSET",
+                                                 "PUSH_REPLY_TIME",
+                                                 "REAL_QID",
+                                                 "REAL_TOPIC",
+                                                 "RECONSUME_TIME",
+                                                 "RETRY_TOPIC",
+                                                 "TIMER_DELAY_LEVEL",
+                                                 "TIMER_DELAY_MS",
+                                                 "TIMER_DELAY_SEC",
+                                                 "TIMER_DELIVER_MS",
+                                                 "TIMER_DEL_UNIQKEY",
+                                                 "TIMER_DEQUEUE_MS",
+                                                 "TIMER_ENGINE_TYPE",
+                                                 "TIMER_ENQUEUE_MS",
+                                                 "TIMER_OUT_MS",
+                                                 "TIMER_ROLL_LABEL",
+                                                 "TIMER_ROLL_TIMES",
+                                                 "TRACE_ON",
+                                                 "TRANSACTION_CHECK_TIMES",
+                                                 "TRANSFER_FLAG",
+                                                 "TRAN_MSG",
+                                                 "TRAN_PREPARED_QUEUE_OFFSET",
+                                                 "WAIT",
+                                                 "__BORNHOST",
+                                                 "__CRC32#",
+                                                 "__STARTDELIVERTIME",
+                                                 "__transactionId__"};
   return kNames.contains(name);
 }
 
@@ -59,7 +102,9 @@ std::string new_message_id() {
 
 /// The value as the body and each header as a property. `exact` keeps what a redrive would drop.
 Result<Payload> plain_payload(const Message& message, bool exact) {
-  const auto refuse = [](std::string_view why) { return fail(fmt::format("RocketMQ cannot carry {}", why), Error::Kind::usage); };
+  const auto refuse = [](std::string_view why) {
+    return fail(fmt::format("RocketMQ cannot carry {}", why), Error::Kind::usage);
+  };
   if (Bytes(message.value).value_or("").empty()) return refuse("an empty or null value");
   if (message.key && !fits_property(message.key)) return refuse("a key that is empty or is not text");
   Payload payload;
@@ -67,9 +112,12 @@ Result<Payload> plain_payload(const Message& message, bool exact) {
   std::set<std::string_view> names{kKeysProperty, kOrderProperty, kPackedProperty};
   std::string order;
   for (const auto& [name, value] : message.headers) {
-    if (!exact && name == kUserFlagHeader) payload.user_flag = format::number_from<std::int32_t>(value.value_or("")).value_or(0);
-    if (!exact && (is_brokers_own(name) || name == kIdProperty || name == kUserFlagHeader || name == kDamageHeader)) continue;
-    if (!fits_property(name) || !fits_property(value)) return refuse(fmt::format("the header {:?}, which is empty or is not text", name));
+    if (!exact && name == kUserFlagHeader)
+      payload.user_flag = format::number_from<std::int32_t>(value.value_or("")).value_or(0);
+    if (!exact && (is_brokers_own(name) || name == kIdProperty || name == kUserFlagHeader || name == kDamageHeader))
+      continue;
+    if (!fits_property(name) || !fits_property(value))
+      return refuse(fmt::format("the header {:?}, which is empty or is not text", name));
     if (is_brokers_own(name) || !names.insert(name).second || (exact && name.contains(' '))) {
       return refuse(fmt::format("the header {:?}, which is repeated or reserved", name));
     }
@@ -108,15 +156,18 @@ std::vector<Header> headers_of(const Stored& stored) {
     std::vector<std::string> names;
     boost::split(names, *order, [](char letter) { return letter == ' '; });
     for (auto& name : names) {
-      if (const auto value = stored.property(name)) headers.push_back({.name = std::move(name), .value = std::string(*value)});
+      if (const auto value = stored.property(name))
+        headers.push_back({.name = std::move(name), .value = std::string(*value)});
     }
     return headers;
   }
   for_each_property(stored.properties, [&](std::string_view name, std::string_view value) {
-    if (name != kKeysProperty && !is_brokers_own(name)) headers.push_back({.name = std::string(name), .value = std::string(value)});
+    if (name != kKeysProperty && !is_brokers_own(name))
+      headers.push_back({.name = std::string(name), .value = std::string(value)});
   });
   if (stored.user_flag != 0) format::put(headers, kUserFlagHeader, std::to_string(stored.user_flag));
-  std::ranges::sort(headers, {}, &Header::name);
+  std::ranges::stable_sort(headers, {}, &Header::name);
+  headers.erase(std::ranges::unique(headers, {}, &Header::name).begin(), headers.end());
   return headers;
 }
 

@@ -49,8 +49,11 @@ Bytes Stored::property(std::string_view name) const {
   return std::nullopt;
 }
 
+// Older brokers store a batch's id after each message's own, and keep only the batch's in a copy. Taking that one would
+// make equal messages of a batch look like repeats, so the first is taken, and the keys and tag tell copies apart.
 std::string Stored::id() const {
-  return fmt::format("{}-{}-{:08x}", property("UNIQ_KEY").value_or(""), format::epoch_ms(born), checksum);
+  const auto labels = body_checksum(property("KEYS").value_or("")) + (2 * body_checksum(property("TAGS").value_or("")));
+  return fmt::format("{}-{}-{:08x}", property("UNIQ_KEY").value_or(""), format::epoch_ms(born), checksum ^ labels);
 }
 
 Result<> Stored::verify() const {
