@@ -33,9 +33,9 @@ Result<> apply_property(Access& access, const std::string& name, const std::stri
     return fail(fmt::format("the property {} is {:?}, and must be {}", name, value, allowed), Error::Kind::usage);
   };
   const std::map<std::string_view, std::string*> texts{
-      {"accesskey", &access.credentials.access_key}, {"secretkey", &access.credentials.secret_key},
+      {"accesskey", &access.credentials.access_key},         {"secretkey", &access.credentials.secret_key},
       {"securitytoken", &access.credentials.security_token}, {"sslcalocation", &access.ca_file},
-      {"sslcertificatelocation", &access.cert_file}, {"sslkeylocation", &access.key_file}};
+      {"sslcertificatelocation", &access.cert_file},         {"sslkeylocation", &access.key_file}};
   if (const auto text = texts.find(plain); text != texts.end()) {
     *text->second = value;
   } else if (plain == "securityprotocol") {
@@ -51,7 +51,9 @@ Result<> apply_property(Access& access, const std::string& name, const std::stri
   } else {
     return fail(fmt::format("{:?} is not a RocketMQ property. Those are access.key, secret.key, security.token, "
                             "security.protocol, ssl.ca.location, ssl.certificate.location, ssl.key.location, "
-                            "ssl.endpoint.identification.algorithm and request.timeout.ms", name), Error::Kind::usage);
+                            "ssl.endpoint.identification.algorithm and request.timeout.ms",
+                            name),
+                Error::Kind::usage);
   }
   return {};
 }

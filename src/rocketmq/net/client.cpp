@@ -100,7 +100,8 @@ std::vector<Result<Frame>> Client::call_all(std::vector<Addressed> calls) {
         const std::scoped_lock held(mutex);
         if (!reply) silent.emplace(calls[i].address, reply.error());
         replies[i] = std::move(reply);
-        if (--under_way == 0 || under_way == kUnderWay / 2) answered.notify_one();
+        --under_way;
+        if (under_way == 0 || under_way == kUnderWay / 2) answered.notify_one();
       };
       transport_->start(address, std::move(calls[i].call), then, {});
     }

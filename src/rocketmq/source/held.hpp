@@ -22,6 +22,8 @@ struct Station : Site {
   std::string trouble{};  ///< Why it cannot be read.
   bool acking = false;
   Time next_ack{};
+
+  [[nodiscard]] const Site& site() const { return *this; }
 };
 
 /// Something to POP.

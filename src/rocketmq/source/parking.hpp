@@ -51,7 +51,9 @@ class Parking {
     std::multimap<Time, std::shared_ptr<Held>> records;
     Time not_before;
 
-    [[nodiscard]] Time next() const { return records.empty() ? Time::max() : std::max(not_before, records.begin()->first); }
+    [[nodiscard]] Time next() const {
+      return records.empty() ? Time::max() : std::max(not_before, records.begin()->first);
+    }
   };
 
   std::map<std::uint32_t, Level> levels_;

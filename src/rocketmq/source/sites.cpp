@@ -62,10 +62,17 @@ std::vector<Site> Scout::look(std::optional<Error>& trouble) {
 /// A pull or push consumer keeps its retries in a topic that POP does not read.
 void Scout::mention_leftovers(const Site& site) {
   const std::string topic = "%RETRY%" + options_.group;
-  const auto offset = [&](Call call) { return client_.call(site.address, std::move(call)).value_or(Frame()).number("offset").value_or(0); };
-  const auto left = offset(max_offset_call(topic, 0)) - std::max(offset(committed_offset_call(options_.group, topic, 0)), offset(min_offset_call(topic, 0)));
+  const auto offset = [&](Call call) {
+    return client_.call(site.address, std::move(call)).value_or(Frame()).number("offset").value_or(0);
+  };
+  const auto left =
+      offset(max_offset_call(topic, 0)) -
+      std::max(offset(committed_offset_call(options_.group, topic, 0)), offset(min_offset_call(topic, 0)));
   if (left <= 0 || !options_.log) return;
-  options_.log(LogLevel::warning, fmt::format("an earlier consumer left {} retries in {} on {}, and this one does not read them. Run that consumer until they are done, or make them cases with `lazaret cases --from {}`", left, topic, site.broker, topic));
+  options_.log(LogLevel::warning,
+               fmt::format("an earlier consumer left {} retries in {} on {}, and this one does not read them. Run that "
+                           "consumer until they are done, or make them cases with `lazaret cases --from {}`",
+                           left, topic, site.broker, topic));
 }
 
 /// POP needs no heartbeat, but without one every tool would say that the group has no members.

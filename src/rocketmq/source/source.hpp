@@ -85,7 +85,7 @@ class PopSource final : public broker::Source {
   void restore(Held& held, const Tally& tally);
   void return_queue(Held& held, Time due);
   bool announce_in_queue(Held* alone, std::uint32_t deaths);
-  void write_tally(Held& held, Tally tally, std::function<void(bool)> then);
+  void write_tally(Held& held, Tally tally, const std::function<void(bool)>& then);
 
   /// A FIFO record that the broker has been told runs alone.
   struct Mark {

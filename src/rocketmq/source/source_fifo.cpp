@@ -106,7 +106,7 @@ bool PopSource::announce_in_queue(Held* alone, std::uint32_t deaths) {
 }
 
 /// Fills in the history and the count.
-void PopSource::write_tally(Held& held, Tally tally, std::function<void(bool)> then) {
+void PopSource::write_tally(Held& held, Tally tally, const std::function<void(bool)>& then) {
   const Station& station = *held.feed().station;
   if (held.history) tally.history = *held.history;
   tally.lapses = held.lapses;

@@ -52,7 +52,7 @@ void PopSource::defer(Held& held, Time due, std::uint32_t deaths_if_lapsed) {
     kept->died = false;
     parking_.add(kept, std::max(due, loop_.now() + kFirstPause));
   };
-  entries_.add({.site = *held.feed().station, .entry = std::move(entry), .then = then});
+  entries_.add({.site = held.feed().station->site(), .entry = std::move(entry), .then = then});
 }
 
 void PopSource::condemn(Held& held, std::string why) {
@@ -75,7 +75,7 @@ void PopSource::refuse(Held& held, const Error& damage) {
 /// Tries the write until it is stored, however long that takes.
 void PopSource::persist(Clerk<Filing>& clerk, Held& held, Filing filing, Duration pause) {
   leases_.move(held, Held::Stage::writing);
-  filing.site = *held.feed().station;
+  filing.site = held.feed().station->site();
   filing.result = {};
   filing.then = [this, &clerk, kept = hold(held), pause](Filing& tried) {
     // After a lapse the message is coming again, and that copy will be written.

@@ -6,10 +6,11 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include <bit>
 #include <memory>
 #include <new>
 #include <span>
+
+#include "rocketmq/wire/unsigned_bytes.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -49,14 +50,15 @@ Result<std::string> unpack_zlib(std::string_view packed, std::size_t limit) {
   if (inflateInit2(&stream, kZlibOrGzip) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, inflateEnd);
   return unpack_with("zlib", packed, limit, [&](std::string_view in, std::span<char> out) {
-    stream.next_in = std::bit_cast<const Bytef*>(in.data());
+    stream.next_in = as_unsigned(in.data());
     stream.avail_in = static_cast<uInt>(in.size());
-    stream.next_out = std::bit_cast<Bytef*>(out.data());
+    stream.next_out = as_unsigned(out.data());
     stream.avail_out = static_cast<uInt>(out.size());
     const int code = inflate(&stream, Z_NO_FLUSH);
     Stride stride{.read = in.size() - stream.avail_in, .written = out.size() - stream.avail_out};
     stride.at_end = code == Z_STREAM_END && inflateReset(&stream) == Z_OK;
-    if (!stride.at_end && code != Z_OK && code != Z_BUF_ERROR) stride.error = stream.msg != nullptr ? stream.msg : zError(code);
+    if (!stride.at_end && code != Z_OK && code != Z_BUF_ERROR)
+      stride.error = stream.msg != nullptr ? stream.msg : zError(code);
     return stride;
   });
 }
@@ -64,7 +66,8 @@ Result<std::string> unpack_zlib(std::string_view packed, std::size_t limit) {
 Result<std::string> unpack_lz4(std::string_view packed, std::size_t limit) {
   LZ4F_dctx* context = nullptr;
   if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) != 0) throw std::bad_alloc();
-  const std::unique_ptr<LZ4F_dctx, decltype(&LZ4F_freeDecompressionContext)> owner(context, LZ4F_freeDecompressionContext);
+  const std::unique_ptr<LZ4F_dctx, decltype(&LZ4F_freeDecompressionContext)> owner(context,
+                                                                                   LZ4F_freeDecompressionContext);
   return unpack_with("LZ4", packed, limit, [&](std::string_view in, std::span<char> out) {
     Stride stride{.read = in.size(), .written = out.size()};
     const auto code = LZ4F_decompress(context, out.data(), &stride.written, in.data(), &stride.read, nullptr);
@@ -99,7 +102,7 @@ Result<std::string> decompress(std::string_view packed, std::size_t limit) {
 std::string compress(std::string_view plain) {
   uLongf size = compressBound(plain.size());
   std::string packed(size, '\0');
-  if (::compress(std::bit_cast<Bytef*>(packed.data()), &size, std::bit_cast<const Bytef*>(plain.data()), plain.size()) != Z_OK) {
+  if (::compress(as_unsigned(packed.data()), &size, as_unsigned(plain.data()), plain.size()) != Z_OK) {
     throw std::bad_alloc();
   }
   packed.resize(size);
@@ -107,7 +110,7 @@ std::string compress(std::string_view plain) {
 }
 
 std::uint32_t body_checksum(std::string_view body) {
-  return crc32_z(0, std::bit_cast<const Bytef*>(body.data()), body.size()) & 0x7FFFFFFFU;
+  return crc32_z(0, as_unsigned(body.data()), body.size()) & 0x7FFFFFFFU;
 }
 
 }  // namespace lazaret::rocketmq

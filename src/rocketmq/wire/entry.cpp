@@ -27,7 +27,8 @@ std::string_view take_word(std::string_view& text) {
 
 Message to_message(Entry entry) {
   Message message = format::seal(std::move(entry.envelope));
-  auto terms = fmt::format("{} {} {} {}", kEntryVersion, format::epoch_ms(entry.due), entry.deaths_if_lapsed, entry.ticket);
+  auto terms =
+      fmt::format("{} {} {} {}", kEntryVersion, format::epoch_ms(entry.due), entry.deaths_if_lapsed, entry.ticket);
   message.headers.insert(message.headers.end() - 1, {.name = std::string(kEntryHeader), .value = std::move(terms)});
   return message;
 }
@@ -44,13 +45,17 @@ Result<Entry> entry_from(Message stored) {
   const std::string text = (stored.headers.end() - 2)->value.value_or("");
   std::string_view terms = text;
   if (const auto version = take_word(terms); version != kEntryVersion) {
-    return fail(fmt::format("the entry has version {:?}, and this build reads version {}; upgrade Lazaret", version, kEntryVersion));
+    return fail(fmt::format("the entry has version {:?}, and this build reads version {}; upgrade Lazaret", version,
+                            kEntryVersion));
   }
   const auto due = format::number_from<std::int64_t>(take_word(terms));
   const auto deaths = format::number_from<std::uint32_t>(take_word(terms));
   if (!due || !deaths) return fail(fmt::format("the entry's header {} is damaged", kEntryHeader), Error::Kind::damaged);
   LAZARET_ASSIGN(auto envelope, format::unseal(std::move(stored)));
-  return Entry{.envelope = std::move(envelope), .due = format::from_epoch_ms(*due), .ticket = std::string(terms), .deaths_if_lapsed = *deaths};
+  return Entry{.envelope = std::move(envelope),
+               .due = format::from_epoch_ms(*due),
+               .ticket = std::string(terms),
+               .deaths_if_lapsed = *deaths};
 }
 
 std::optional<Receipt> receipt_from(const Message& stored) {

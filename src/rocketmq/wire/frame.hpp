@@ -44,7 +44,7 @@ enum class Request : std::int32_t {
 };
 
 /// The codes of replies that Lazaret tells apart.
-enum class Reply : std::int32_t {
+enum class Reply : std::int32_t {  // NOLINT(performance-enum-size): it holds any code that a broker sends.
   ok = 0,
   unsupported = 3,
   flush_timeout = 10,
@@ -67,7 +67,7 @@ using Fields = std::map<std::string, std::string, std::less<>>;
 
 /// A broker may only log a missing field, so a request names all of its own.
 struct Call {
-  Request request{};
+  Request request = Request::route;
   Fields fields{};
   std::string body{};
 };

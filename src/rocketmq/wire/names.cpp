@@ -20,8 +20,10 @@ std::int32_t partition_of(std::string_view broker, std::int32_t queue) {
   constexpr std::string_view kUsual = "broker-";
   constexpr std::uint32_t kFirstHash = 100;
   constexpr std::uint32_t kHashes = 2'000'000;
-  const bool usual = broker.size() == kUsual.size() + 1 && broker.starts_with(kUsual) && broker.back() >= 'a' && broker.back() <= 'z';
-  const auto slot = usual ? broker.back() - 'a' : static_cast<std::int32_t>(kFirstHash + (body_checksum(broker) % kHashes));
+  const bool usual =
+      broker.size() == kUsual.size() + 1 && broker.starts_with(kUsual) && broker.back() >= 'a' && broker.back() <= 'z';
+  const auto slot =
+      usual ? broker.back() - 'a' : static_cast<std::int32_t>(kFirstHash + (body_checksum(broker) % kHashes));
   return (slot * kQueuesABroker) + queue;
 }
 
@@ -40,9 +42,12 @@ std::string retry_topic(std::string_view topic, std::string_view group) {
 }
 
 Result<> check_name(std::string_view kind, std::string_view name) {
-  const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::string_view("%|_-").contains(static_cast<char>(letter)); };
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("%|_-").contains(static_cast<char>(letter));
+  };
   if (!name.empty() && name.size() <= kLongestName && std::ranges::all_of(name, allowed)) return {};
-  return fail(fmt::format("{:?} cannot be a RocketMQ {}: a name has up to {} letters, digits and _ - % |", name, kind, kLongestName),
+  return fail(fmt::format("{:?} cannot be a RocketMQ {}: a name has up to {} letters, digits and _ - % |", name, kind,
+                          kLongestName),
               Error::Kind::usage);
 }
 

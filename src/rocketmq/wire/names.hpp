@@ -13,8 +13,8 @@ namespace lazaret::rocketmq {
 
 inline constexpr std::int32_t kQueuesABroker = 1000;
 
-/// A queue as one number: its id, plus 1,000 times a number for its broker. `broker-a` to `broker-z` have 0 to 25, and any
-/// other name has a hash. So a number never comes to mean another queue when a broker is added or is down.
+/// A queue as one number: its id, plus 1,000 times a number for its broker. `broker-a` to `broker-z` have 0 to 25, and
+/// any other name has a hash. So a number never comes to mean another queue when a broker is added or is down.
 [[nodiscard]] std::int32_t partition_of(std::string_view broker, std::int32_t queue);
 
 [[nodiscard]] inline std::int32_t queue_of(std::int32_t partition) { return partition % kQueuesABroker; }

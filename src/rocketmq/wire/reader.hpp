@@ -22,7 +22,7 @@ class Reader {
   template <std::integral Number>
   Number number() {
     Number value = 0;
-    if (const auto field = bytes(sizeof value); !field.empty()) std::memcpy(&value, field.data(), sizeof value);
+    if (const auto field = bytes(sizeof value); !field.empty()) std::memcpy(&value, field.data(), field.size());
     return boost::endian::big_to_native(value);
   }
 

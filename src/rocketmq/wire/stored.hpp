@@ -45,7 +45,8 @@ void for_each_property(std::string_view properties, const Each& each) {
   while (!properties.empty()) {
     const auto item = properties.substr(0, properties.find(kValueEnd));
     properties.remove_prefix(std::min(item.size() + 1, properties.size()));
-    if (const auto end = item.find(kNameEnd); end != std::string_view::npos) each(item.substr(0, end), item.substr(end + 1));
+    if (const auto end = item.find(kNameEnd); end != std::string_view::npos)
+      each(item.substr(0, end), item.substr(end + 1));
   }
 }
 
