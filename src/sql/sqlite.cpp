@@ -18,9 +18,11 @@ constexpr std::size_t kStatementsKept = 64;
 constexpr mode_t kOwnerOnly = 0600;
 
 // Freed pages are overwritten, so that what is purged cannot be read back from the file.
+// Large pages make the indexes of a large store a quarter cheaper to fill. A file that exists keeps its own size.
 constexpr const char* kWriterPragmas =
+    "PRAGMA page_size = 16384;"
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -131072;"
-    "PRAGMA analysis_limit = 1000; PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 134217728";
+    "PRAGMA analysis_limit = 1000; PRAGMA journal_size_limit = 134217728";
 
 constexpr std::string_view kNeedsSpace = "; check the free space on its disk, then try again";
 constexpr std::string_view kNeedsWriting = "; the file and its directory must be writable, or name another";
@@ -177,6 +179,9 @@ Result<std::unique_ptr<Database>> open_sqlite(const std::string& path, Access ac
     ready = database->script(kWriterPragmas);
   }
   LAZARET_TRY(ready);
+  constexpr std::int64_t kCheckpointBytes = 128 << 20;
+  LAZARET_ASSIGN(const auto page_bytes, database->integer("PRAGMA page_size"));
+  sqlite3_wal_autocheckpoint(connection, static_cast<int>(kCheckpointBytes / page_bytes));
   return database;
 }
 

@@ -27,6 +27,8 @@ Properties member_defaults(const Options& options) {
   const auto protocol = options.properties.find("group.protocol");
   if (protocol == options.properties.end() || protocol->second == "classic") {
     defaults.insert({{"group.protocol", "classic"}, {"partition.assignment.strategy", "cooperative-sticky"}});
+    // A member learns of a rebalance at its next heartbeat, and partitions that move stand still until then.
+    defaults["heartbeat.interval.ms"] = "1000";
   }
   return defaults;
 }
