@@ -15,7 +15,7 @@ function(bench_driver name)
   lazaret_warnings(bench_${name})
 endfunction()
 
-bench_driver(load)
+bench_driver(load lazaret_kafka_client)
 bench_driver(bare)
 bench_driver(sink)
 bench_driver(lazaret lazaret::rocketmq)

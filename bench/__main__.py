@@ -5,8 +5,9 @@ import contextlib
 import importlib
 import pkgutil
 import sys
+from pathlib import Path
 
-from bench import workloads
+from bench import chart, workloads
 from bench.harness import Bench, Choices
 from scripts.host import DevError
 
@@ -37,6 +38,7 @@ def parse() -> tuple[list[str], Choices]:
         help="overrides a driver's setting; a name with a dot is a client property")  # fmt: skip
     add("--wrap", default="", metavar="COMMAND", help="runs each driver under this, such as 'perf record -g'")
     add("--lock", default="", metavar="COMMAND", help="is held during each measurement, such as 'flock /tmp/cpu'")
+    add("--chart", type=Path, default=chart.SAVED.with_name("leads.svg"), metavar="FILE", help="where to draw it")
     arguments = vars(parser.parse_args())
     return arguments.pop("workloads") or WORKLOADS, Choices(**arguments)
 
@@ -49,6 +51,8 @@ def main() -> int:
             bench.report.start(name, str(workload.__doc__).splitlines()[0])
             workload.run(bench)
     bench.report.summarise()
+    if choices.scale == 1 and not choices.settings and not choices.wrap:
+        chart.update(bench.report.leads, choices.chart)
     return TARGET_MISSED if bench.report.missed else 0
 
 

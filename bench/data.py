@@ -14,16 +14,21 @@ class Data:
     keys: int = 100_000
     partitions: int = 8
     zipf: bool = False
-    poisoned: bool = False  # 1%: half undecodable, half rejected.
+    poisoned: bool = False  # Half of the poison is undecodable, and half is rejected.
     flaky: bool = False  # 5% fail once.
+    keyless: bool = False
+    poison_every: int = 100
+    headers: int = 0
+    codec: str = "none"
 
     @property
     def poison(self) -> int:
-        return max(self.records - HEALTHY_TAIL, 0) // 100 if self.poisoned else 0
+        return max(self.records - HEALTHY_TAIL, 0) // self.poison_every if self.poisoned else 0
 
     @property
     def topic(self) -> str:
-        traits = [name for name, value in asdict(self).items() if value is True]
+        usual = asdict(Data(self.records, self.bytes, self.keys, self.partitions))
+        traits = [name if it is True else f"{name}.{it}" for name, it in asdict(self).items() if it != usual[name]]
         return "-".join(["bench", f"{self.records}x{self.bytes}b", f"{self.keys}k", f"{self.partitions}p", *traits])
 
     def first(self, records: int) -> Self:
@@ -31,4 +36,5 @@ class Data:
         return replace(self, records=records)
 
     def settings(self) -> dict[str, object]:
-        return {name: int(value) for name, value in asdict(self).items()} | {"poison": self.poison, "topic": self.topic}
+        plain = {name: int(value) if isinstance(value, bool) else value for name, value in asdict(self).items()}
+        return plain | {"poison": self.poison, "topic": self.topic}

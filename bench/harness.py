@@ -7,6 +7,9 @@ import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+from confluent_kafka import ConsumerGroupState
 
 from bench.data import Data
 from bench.noise import QUIET, Noise
@@ -16,6 +19,7 @@ from bench.sides import Side, native
 from scripts.host import DevError
 from scripts.kafka import shared
 from tests.support.kafka import Kafka
+from tests.support.waiting import wait_until
 
 SECONDS_TO_START = 30
 SECONDS_A_ROUND = 30
@@ -35,6 +39,7 @@ class Choices:
     settings: list[tuple[str, str]]
     wrap: str
     lock: str
+    chart: Path
 
 
 class DriverError(DevError):
@@ -49,6 +54,7 @@ class Bench:
         self.report = Report()
         self.brokers = shared.start()
         self.kafka = Kafka(self.brokers)
+        self._login: Mapping[str, object] = {}
         self._stem = self.kafka.name("run")
         self._measured: dict[tuple[Data, str], list[Pass]] = {}
 
@@ -80,13 +86,23 @@ class Bench:
                 raise DevError(f"--lock {self.choices.lock} did not run the command that it was given")
             yield
 
-    def output_of(self, command: Sequence[str]) -> str:
+    @contextlib.contextmanager
+    def elsewhere(self, kafka: Kafka, login: Mapping[str, object]) -> Iterator[None]:
+        """Uses another broker for a while. `login` is what the measured sides need to reach it."""
+        usual = self.kafka, self.brokers, self._login
+        self.kafka, self.brokers, self._login = kafka, kafka.address, login
+        try:
+            yield
+        finally:
+            self.kafka, self.brokers, self._login = usual
+
+    def output_of(self, command: Sequence[str], codes: Sequence[int] = (0,)) -> str:
         limit = (SECONDS_TO_START + SECONDS_A_ROUND * self.choices.rounds) * max(self.choices.scale, 1)
         try:
             result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=limit)
         except subprocess.TimeoutExpired as expired:
             raise DriverError(f"{shlex.join(command)}\nwas killed after {limit:g} s") from expired
-        if result.returncode != 0:
+        if result.returncode not in codes:
             ending = (result.stdout + result.stderr)[-3000:]
             raise DriverError(f"{shlex.join(command)}\nexited with {result.returncode}:\n{ending}")
         for line in [line for line in result.stderr.splitlines() if " error: " in line][:3]:
@@ -112,7 +128,7 @@ class Bench:
             self._measured[data, side.label] += self._quietest_run(side, data, rounds=1)
 
     def command(self, side: Side, settings: Mapping[str, object]) -> list[str]:
-        common = {"brokers": self.brokers, "group": self._stem, "rounds": self.choices.rounds}
+        common = {"brokers": self.brokers, "group": self._stem, "rounds": self.choices.rounds, **self._login}
         command = side.command({**common, **settings, **dict(self.choices.settings)}, self.choices.scale)
         return [*shlex.split(self.choices.wrap), *command]
 
@@ -132,6 +148,12 @@ class Bench:
 
     def length(self, topic: str) -> int:
         return sum(self.kafka.ends(topic).values())
+
+    def owners(self, group: str) -> int:
+        """The members that have partitions. None have while the group rebalances."""
+        described = self.kafka.admin.describe_consumer_groups([group])[group].result()
+        stable = described.state == ConsumerGroupState.STABLE
+        return sum(bool(member.assignment.topic_partitions) for member in described.members) if stable else 0
 
     def close(self) -> None:
         self._delete_own_topics()
@@ -166,6 +188,9 @@ class Bench:
         return runs[min(runs)]
 
     def _delete_own_topics(self) -> None:
-        for topic in self.kafka.admin.list_topics().topics:
-            if f".{self._stem}-" in topic:
-                self.kafka.delete_topic(topic)
+        def own() -> list[str]:
+            return [topic for topic in self.kafka.admin.list_topics().topics if f".{self._stem}-" in topic]
+
+        for topic in own():
+            self.kafka.delete_topic(topic)
+        wait_until(lambda: not own(), "the run's topics to be deleted")

@@ -3,6 +3,13 @@
 import math
 import statistics
 from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Lead(NamedTuple):
+    what: str
+    ratio: float
+    target: float
 
 
 def figure(value: float) -> str:
@@ -21,6 +28,7 @@ class Report:
 
     def __init__(self) -> None:
         self.missed = False
+        self.leads: list[Lead] = []
         self._workload = ""
         self._targets: list[tuple[str, str, str, str]] = []
 
@@ -33,6 +41,12 @@ class Report:
 
     def at_least(self, what: str, value: float, target: float) -> None:
         self._judge(what, value, f">= {target:g}", value >= target)
+
+    def lead(self, what: str, ratio: float, target: float) -> None:
+        """How many times better Lazaret is than a peer. These make the chart."""
+        self.at_least(what, ratio, target)
+        if not math.isnan(ratio):
+            self.leads.append(Lead(f"{self._workload} {what}", ratio, target))
 
     def at_most(self, what: str, value: float, target: float) -> None:
         self._judge(what, value, f"<= {target:.3g}", value <= target)

@@ -10,9 +10,10 @@
 namespace bench {
 namespace {
 
+template <class Event>
 void drain(rd_kafka_queue_t* queue, Tally& tally) {
   std::array<rd_kafka_message_t*, 1024> batch{};
-  Loan loan;
+  Event loan;
   while (!tally.complete() && !tally.stalled()) {
     // The call waits for a full array, so wait for one record only.
     auto count = rd_kafka_consume_batch_queue(queue, 0, batch.data(), batch.size());
@@ -22,7 +23,7 @@ void drain(rd_kafka_queue_t* queue, Tally& tally) {
       const std::string_view value(static_cast<const char*>(message->payload), message->len);
       const bool decoded =
           message->err == RD_KAFKA_RESP_ERR_NO_ERROR && lazaret::decode_json(value, loan).failure() == nullptr;
-      if (decoded && loan.fine >= 0) tally.handle(loan);
+      if (decoded && !tally.rejects(loan)) tally.handle(loan);
       rd_kafka_message_destroy(message);
     }
   }
@@ -47,7 +48,7 @@ void bare(const Arguments& arguments) {
 
     const std::unique_ptr<rd_kafka_queue_t, decltype(&rd_kafka_queue_destroy)> queue(
         rd_kafka_queue_get_consumer(client.get()), rd_kafka_queue_destroy);
-    drain(queue.get(), tally);
+    (is_brief(arguments) ? drain<BriefLoan> : drain<Loan>)(queue.get(), tally);
     rd_kafka_consumer_close(client.get());
   });
 }

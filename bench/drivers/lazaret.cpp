@@ -66,13 +66,14 @@ std::unique_ptr<lazaret::Handler> make_handler(const Arguments& arguments, Tally
   if (mode == "stuck") {
     return lazaret::json<Loan>([](const Loan& /*loan*/) { return lazaret::later("not yet", std::chrono::hours(1)); });
   }
-  return lazaret::json<Loan>([&tally, wait](const Loan& loan) {
-    if (loan.fine < 0) return lazaret::reject("negative fine");
+  const auto note = [&tally, wait](const auto& loan) {
+    if (tally.rejects(loan)) return lazaret::reject("negative fine");
     if (tally.fails_once(loan)) return lazaret::later("not yet");
     if (wait.count() != 0) std::this_thread::sleep_for(wait);
     tally.handle(loan);
     return lazaret::done();
-  });
+  };
+  return is_brief(arguments) ? lazaret::json<BriefLoan>(note) : lazaret::json<Loan>(note);
 }
 
 lazaret::Options make_options(const Arguments& arguments, const std::string& group) {
@@ -87,6 +88,7 @@ lazaret::Options make_options(const Arguments& arguments, const std::string& gro
   if (const auto budget = arguments.number("budget_mib", "0"); budget != 0) options.memory_budget = budget << 20U;
   if (const auto store = arguments.text("store", ""); !store.empty())
     options.protocol = lazaret::rocketmq::protocol({.store = store});
+  if (arguments.text("ordering", "key") == "partition") options.ordering = lazaret::Ordering::partition;
   return options;
 }
 

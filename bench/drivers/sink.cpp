@@ -10,6 +10,8 @@
 #include <array>
 #include <atomic>
 #include <charconv>
+#include <csignal>
+#include <deque>
 #include <map>
 #include <system_error>
 
@@ -18,8 +20,9 @@
 namespace bench {
 namespace {
 
-/// bench/workloads/w6.py knows this layout.
+/// bench/runner.py knows this layout.
 struct SharedTally {
+  std::atomic<std::int64_t> longest_delay_micros;
   std::atomic<std::int64_t> handled;
   std::atomic<std::int64_t> repeated;
   std::atomic<std::int64_t> out_of_order;
@@ -45,8 +48,10 @@ void note_loan(SharedTally& tally, std::string_view json) {
   const auto id = static_cast<std::int32_t>(number_after(json, R"("id":)"));
   if (std::exchange(tally.seen.at(id), true)) return void(++tally.repeated);
   if (std::exchange(tally.last_of_key.at(number_after(json, R"("member":)")), id) > id) ++tally.out_of_order;
-  tally.last_micros = epoch_micros();
-  if (tally.handled++ == 0) tally.first_micros = epoch_micros();
+  const std::int64_t now = tally.last_micros = epoch_micros();
+  const std::int64_t delay = now - static_cast<std::int64_t>(number_after(json, R"("sentAt":)"));
+  if (delay > tally.longest_delay_micros) tally.longest_delay_micros = delay;
+  if (tally.handled++ == 0) tally.first_micros = now;
 }
 
 /// False at the end of the input.
@@ -83,7 +88,39 @@ void serve_as_child(SharedTally& tally) {
   }
 }
 
-[[noreturn]] void serve_http(SharedTally& tally, std::uint16_t port) {
+/// Answers each request after the same wait.
+class Answers {
+ public:
+  explicit Answers(std::int64_t wait_micros) : wait_micros_(wait_micros) {}
+
+  void owe(int to) {
+    wait_micros_ == 0 ? answer(to) : owed_.push_back({.due = epoch_micros() + wait_micros_, .to = to});
+  }
+  void forget(int to) {
+    std::erase_if(owed_, [&](const Owed& each) { return each.to == to; });
+  }
+
+  /// Returns the milliseconds until the next, or -1.
+  int send_due() {
+    for (; !owed_.empty() && owed_.front().due <= epoch_micros(); owed_.pop_front()) answer(owed_.front().to);
+    return owed_.empty() ? -1
+                         : static_cast<int>(std::max<std::int64_t>(owed_.front().due - epoch_micros(), 0) / 1000) + 1;
+  }
+
+ private:
+  struct Owed {
+    std::int64_t due;
+    int to;
+  };
+
+  static void answer(int to) { put_all(to, "HTTP/1.1 204 No Content\r\n\r\n"); }
+
+  std::int64_t wait_micros_;
+  std::deque<Owed> owed_;
+};
+
+[[noreturn]] void serve_http(SharedTally& tally, std::uint16_t port, Answers answers) {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
   const int listener = checked_call(socket(AF_INET, SOCK_STREAM, 0), "socket");
   const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   checked_call(bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address), "bind");
@@ -97,15 +134,16 @@ void serve_as_child(SharedTally& tally) {
   put_all(STDOUT_FILENO, "listening\n");
   std::map<int, std::string> pending;
   for (std::array<epoll_event, 256> events{};;) {
-    for (int ready = epoll_wait(poller, events.data(), events.size(), -1); ready-- > 0;) {
+    for (int ready = epoll_wait(poller, events.data(), events.size(), answers.send_due()); ready-- > 0;) {
       const int fd = events.at(ready).data.fd;
       if (fd == listener) {
         watch(accept(listener, nullptr, nullptr));
       } else if (!read_more(fd, pending[fd])) {
         pending.erase(fd);
+        answers.forget(fd);
         close(fd);
       } else if (take_request(tally, pending[fd], "\r\n\r\n", "Content-Length: ", 0)) {
-        put_all(fd, "HTTP/1.1 204 No Content\r\n\r\n");
+        answers.owe(fd);
       }
     }
   }
@@ -118,7 +156,7 @@ void run_sink(const Arguments& arguments) {
   checked_call(memory == MAP_FAILED ? -1 : 0, "mmap");
   auto& tally = *static_cast<SharedTally*>(memory);
   const auto port = static_cast<std::uint16_t>(arguments.number("port", "0"));
-  if (port != 0) serve_http(tally, port);
+  if (port != 0) serve_http(tally, port, Answers(arguments.number("wait_ms", "0") * 1000));
   serve_as_child(tally);
 }
 

@@ -31,8 +31,10 @@ Tally::Tally(const Arguments& arguments)
       delays_(delays_file_.empty() ? 0 : states_.size(), -1) {}
 
 void Tally::start() {
-  started_ = Clock::now();
-  cpu_at_start_ = std::clock();
+  std::call_once(starting_, [this] {
+    started_ = Clock::now();
+    cpu_at_start_ = std::clock();
+  });
 }
 
 bool Tally::stalled() {

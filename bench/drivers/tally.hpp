@@ -3,8 +3,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "arguments.hpp"
@@ -29,6 +31,21 @@ struct Loan {
   std::optional<std::string> note;
 };
 
+inline constexpr std::size_t kSmallestLoan = 128;
+
+/// The event of records that have no room for a `Loan`.
+struct BriefLoan {
+  std::int32_t id = 0;
+  std::int32_t member = 0;
+  std::int64_t fine = 0;
+  static constexpr std::int64_t sentAt = 0;  // NOLINT(readability-identifier-naming): as in `Loan`.
+  static constexpr bool flaky = false;       // NOLINT(readability-identifier-naming)
+};
+
+inline bool is_brief(const Arguments& arguments) {
+  return std::cmp_less(arguments.number("bytes", "256"), kSmallestLoan);
+}
+
 inline std::int64_t epoch_micros() {
   using std::chrono::system_clock;
   return std::chrono::floor<std::chrono::microseconds>(system_clock::now()).time_since_epoch().count();
@@ -40,15 +57,21 @@ class Tally {
  public:
   explicit Tally(const Arguments& arguments);
 
+  /// Whether it is poison. That starts the clock too, since a topic may begin with nothing else.
+  bool rejects(const auto& loan) {
+    if (loan.fine < 0) start();
+    return loan.fine < 0;
+  }
+
   /// Whether this is the first sight of a flaky record.
-  bool fails_once(const Loan& loan) {
+  bool fails_once(const auto& loan) {
     if (!loan.flaky || states_.at(loan.id) != State::unseen) return false;
     states_[loan.id] = State::failed;
     ++failures_of_key_.at(loan.member);
     return true;
   }
 
-  void handle(const Loan& loan) {
+  void handle(const auto& loan) {
     if (std::exchange(states_.at(loan.id), State::handled) == State::handled) {
       ++repeated_;
       return;
@@ -83,6 +106,7 @@ class Tally {
   std::atomic<std::int64_t> handled_ = 0;
   std::atomic<std::int64_t> repeated_ = 0;
   std::atomic<std::int64_t> out_of_order_ = 0;
+  std::once_flag starting_;
   Clock::time_point started_;
   Clock::time_point ended_;
   std::clock_t cpu_at_start_ = 0;

@@ -30,12 +30,12 @@ def run(bench: Bench) -> None:
         parallel = bench.measure(data.first(short), PARALLEL)
 
         report.at_most(f"{name}: CPU / bare's", ours.cpu_ns / bare.cpu_ns, 1.3)
-        report.at_least(f"{name}: records per CPU-second / Spring's", spring.cpu_ns / ours.cpu_ns, 3)
+        report.lead(f"{name}: records per CPU-second / Spring's", spring.cpu_ns / ours.cpu_ns, 3)
         if bare.rate < 2 * spring.rate:  # Then the broker is the limit.
             report.at_least(f"{name}: records/s / bare's", ours.rate / bare.rate, 0.9)
             report.note(f"{name}: records/s / Spring's", ours.rate / spring.rate)
         else:
             report.note(f"{name}: records/s / bare's", ours.rate / bare.rate)
-            report.at_least(f"{name}: records/s / Spring's", ours.rate / spring.rate, 2)
+            report.lead(f"{name}: records/s / Spring's", ours.rate / spring.rate, 2)
         report.note(f"{name}: records per CPU-second / Spring's batch listener's", batch.cpu_ns / ours.cpu_ns)
-        report.at_least(f"{name}: records/s / Parallel Consumer's", ours.rate / parallel.rate, 5)
+        report.lead(f"{name}: records/s / Parallel Consumer's", ours.rate / parallel.rate, 5)

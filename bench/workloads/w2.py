@@ -19,6 +19,6 @@ def run(bench: Bench) -> None:
     ours = bench.measure(POISONED, LAZARET)
     spring = bench.measure(SPRING_POISONED, SPRING)
 
-    bench.report.at_least("records/s / Spring's with a dead-letter topic", ours.rate / spring.rate, 10)
+    bench.report.lead("records/s / Spring's with a dead-letter topic", ours.rate / spring.rate, 10)
     bench.report.note("records per CPU-second / Spring's", spring.cpu_ns / ours.cpu_ns)
     bench.report.at_least("records/s / our own without poison", ours.rate / healthy.rate, 0.85)

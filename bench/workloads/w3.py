@@ -25,8 +25,8 @@ def run(bench: Bench) -> None:
     print(" failing")
     ours, spring, parallel = (bench.measure(FLAKY, sides) for sides in (LAZARET, SPRING, PARALLEL))
 
-    bench.report.at_most("CPU / Spring's retry topics', which break key order", ours.cpu_ns / spring.cpu_ns, 1 / 3)
-    bench.report.at_most("CPU / Parallel Consumer's", ours.cpu_ns / parallel.cpu_ns, 1 / 3)
+    bench.report.lead("records per CPU-second / Spring's, which breaks key order", spring.cpu_ns / ours.cpu_ns, 3)
+    bench.report.lead("records per CPU-second / Parallel Consumer's", parallel.cpu_ns / ours.cpu_ns, 3)
     records = bench.scaled(FLAKY.records)
     floor = max(records / healthy.rate, ours.longest_chain * DELAY_SECONDS)
     drained = records / ours.rate

@@ -7,7 +7,7 @@ from bench.sides import side, swept
 WAIT_MS = 10
 IN_FLIGHT = 1000
 DATA = Data(records=500_000, keys=10_000)
-MORE_IN_FLIGHT = {"blocking": 4000, "async": 10_000}
+MORE_IN_FLIGHT = {"blocking": 2000, "async": 10_000}
 
 
 def run(bench: Bench) -> None:
@@ -28,11 +28,11 @@ def run(bench: Bench) -> None:
             DATA,
             [
                 side("parallel", **handler, concurrency=IN_FLIGHT, buffer=20_000),
-                side("parallel", **handler, concurrency=4000, buffer=20_000),
+                side("parallel", **handler, concurrency=min(more, 4000), buffer=20_000),
                 swept("parallel", **handler, concurrency=more, buffer=100_000),
             ],
         )
 
         ideal = IN_FLIGHT * 1000 / WAIT_MS
         bench.report.at_least(f"{mode}: records/s / the ideal at {IN_FLIGHT:,} in flight", usual.rate / ideal, 0.95)
-        bench.report.at_least(f"{mode}: records/s / Parallel Consumer's", max(usual.rate, wide.rate) / parallel.rate, 2)
+        bench.report.lead(f"{mode}: records/s / Parallel Consumer's", max(usual.rate, wide.rate) / parallel.rate, 2)

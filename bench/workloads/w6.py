@@ -1,81 +1,41 @@
 """`lazaret run` into a trivial HTTP endpoint, and into child processes."""
 
-import contextlib
 import json
-import os
 import re
 import shlex
 import socket
 import statistics
-import struct
-import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from bench.data import Data
 from bench.harness import Bench
 from bench.report import with_spread
 from bench.results import Pass, Result, describe
-from bench.sides import BUILD, native, side, swept
-from scripts.host import LOOPBACK, free_port
+from bench.runner import counters, cpu_seconds, endpoint, new_tally, peak_mib, run_command, running
+from bench.sides import native, side, swept
+from scripts.host import LOOPBACK
 
 DATA = Data(records=400_000)
 SPRING_RECORDS = 150_000
 CONNECTIONS = 32
 WRK_SECONDS = 3
 STALL_SECONDS = 20
-# The counters at the front of SharedTally in drivers/sink.cpp.
-COUNTERS = struct.Struct("5q")
-
-
-@contextlib.contextmanager
-def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
-@contextlib.contextmanager
-def new_tally() -> Iterator[Path]:
-    with tempfile.NamedTemporaryFile() as file:
-        file.truncate(COUNTERS.size)
-        yield Path(file.name)
-
-
-@contextlib.contextmanager
-def endpoint(tally: Path) -> Iterator[str]:
-    port = free_port()
-    with running(native("sink", {"tally": tally, "port": port})) as sink:
-        assert sink.stdout
-        sink.stdout.readline()
-        yield f"http://{LOOPBACK}:{port}/"
-
-
-def counters(tally: Path) -> tuple[int, ...]:
-    with tally.open("rb") as file:
-        return COUNTERS.unpack(file.read(COUNTERS.size))
-
-
-def run_command(bench: Bench, data: Data, *flags: str) -> list[str]:
-    source = ["-b", bench.brokers, "--topic", data.topic, "--group", bench.new_group(), "--start", "earliest"]
-    return [*shlex.split(bench.choices.wrap), str(BUILD / "lazaret"), "run", *source, *flags]
 
 
 def one_pass(bench: Bench, data: Data, tally: Path, *flags: str) -> Pass:
     """Its CPU and memory are Lazaret's own, without the handler's."""
-    with running(run_command(bench, data, *flags)) as process:
+    with running(run_command(bench, data.topic, *flags)) as process:
         started = time.time()
-        while (now := counters(tally))[0] < data.records and time.time() - max(now[4] / 1e6, started) < STALL_SECONDS:
+        while (now := counters(tally)).handled < data.records:
+            if time.time() - max(now.last_micros / 1e6, started) > STALL_SECONDS:
+                break
             time.sleep(0.05)
-        ticks = sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
-        peak_kib = int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0])
-    handled, repeated, out_of_order, first, last = counters(tally)
-    seconds, cpu_seconds = (last - first) / 1e6, ticks / os.sysconf("SC_CLK_TCK")
-    return Pass(data.records, "", seconds, cpu_seconds, peak_kib / 1024, data.records - handled, repeated, out_of_order)
+        cpu, peak = cpu_seconds(process.pid), peak_mib(process.pid)
+    end = counters(tally)
+    seconds = (end.last_micros - end.first_micros) / 1e6
+    return Pass(data.records, "", seconds, cpu, peak, data.records - end.handled, end.repeated, end.out_of_order)
 
 
 def wrk_script(bench: Bench, data: Data) -> str:
@@ -83,7 +43,7 @@ def wrk_script(bench: Bench, data: Data) -> str:
     with socket.create_server((LOOPBACK, 0)) as listener:
         listener.settimeout(STALL_SECONDS)
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        with running(run_command(bench, data, "--to", url, "--grace", "0")), listener.accept()[0] as connection:
+        with running(run_command(bench, data.topic, "--to", url, "--grace", "0")), listener.accept()[0] as connection:
             request = connection.recv(1 << 16).decode()
     # A `request` function would make wrk call Lua for each one.
     return f"wrk.format = function() return {json.dumps(request)} end\n"
@@ -126,4 +86,4 @@ def run(bench: Bench) -> None:
         spring = bench.measure(DATA.first(SPRING_RECORDS), peers)
     for name, result in ours.items():
         bench.report.at_least(f"{name}: records/s / wrk's", result.rate / statistics.median(wrk_rates), 0.7)
-        bench.report.at_least(f"{name}: records/s / a Spring listener's that posts", result.rate / spring.rate, 2)
+        bench.report.lead(f"{name}: records/s / a Spring listener's that posts", result.rate / spring.rate, 2)

@@ -53,6 +53,6 @@ def run(bench: Bench) -> None:
             ours, bare = bench.measure(data, LAZARET).peak_mib, bench.measure(w1.HEALTHY, BARE).peak_mib
             bench.report.at_most(f"in {name}: MiB more than bare", ours - bare, 32)
             theirs = smallest_peak_mib(bench, springs_data, spring)
-            bench.report.at_most(f"in {name}: memory / Spring's", ours / theirs, 0.5)
+            bench.report.lead(f"in {name}: Spring's memory / ours", theirs / ours, 2)
     if bench.variant("waiting"):
         bench.report.at_most("MiB with a million waiting records", waiting_peak_mib(bench), 256)
