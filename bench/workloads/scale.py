@@ -29,7 +29,7 @@ def rate(bench: Bench, data: Data, processes: int) -> float:
         after = counters(tally)
     per_second = (after.handled - before.handled) / (after.last_micros - before.last_micros) * 1e6
     counts = f"repeated {after.repeated}, out of order {after.out_of_order}"
-    bench.report.line(f"{processes} processes", f"{per_second:,.0f} records/s, {counts}")
+    bench.report.line(f"processes={processes}", f"{per_second:,.0f} records/s, {counts}")
     if broken := after.repeated + after.out_of_order:
         bench.report.at_most(f"{processes} processes: records repeated or out of order", broken, 0)
     return per_second

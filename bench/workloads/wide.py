@@ -33,12 +33,12 @@ FAILING = {
     "retry-1p": replace(w3.FLAKY, partitions=1),
     "retry-500p": replace(w3.FLAKY, partitions=500),
 }
-# Each has its concurrency's worth of work at hand throughout.
+# The records, the concurrency, the handler's wait in milliseconds, and the ordering.
 WAITING = {
-    "wait-1p": (replace(w4.DATA, partitions=1), 1000, "key"),
-    "wait-500p": (replace(w4.DATA, partitions=500), 1000, "key"),
-    "wait-900KB": (LARGE, 16, "key"),
-    "wait-in-order": (Data(records=40_000, bytes=4096), 8, "partition"),
+    "wait-1p": (replace(w4.DATA, partitions=1), 1000, 10, "key"),
+    "wait-500p": (replace(w4.DATA, partitions=500), 1000, 10, "key"),
+    "wait-900KB": (LARGE, 16, 100, "key"),
+    "wait-in-order": (Data(records=8000, bytes=16_384), 8, 5, "partition"),
 }
 
 
@@ -69,9 +69,8 @@ def run(bench: Bench) -> None:
     for name, data in FAILING.items():
         if bench.variant(name):
             bench.report.note(f"{name}: records/s", bench.measure(data, LAZARET).rate)
-    for name, (data, concurrency, ordering) in WAITING.items():
+    for name, (data, concurrency, wait_ms, ordering) in WAITING.items():
         if bench.variant(name):
-            wait_ms = 1 if ordering == "partition" else w4.WAIT_MS
             waits = side("lazaret", mode="async", wait_ms=wait_ms, concurrency=concurrency, ordering=ordering)
             ideal = concurrency * 1000 / wait_ms
             bench.report.note(f"{name}: records/s / the ideal", bench.measure(data, [waits]).rate / ideal)
