@@ -102,6 +102,7 @@ void Feeds::pop(std::size_t window) {
     const std::size_t share = feed.fifo() ? window / (2 * settings_.options.concurrency) : window - open;
     const std::size_t count = std::clamp<std::size_t>(share, 1, kLargestPop);
     const std::size_t pops = feed.backlog ? std::clamp<std::size_t>((window - open) / count, 1, kPopsAFeed) : 1;
+    if (std::exchange(feed.freed, false) && feed.pops < kPopsAFeed && is_readable(feed)) start(feed, count, false);
     while (feed.pops < pops && is_readable(feed)) start(feed, count, !feed.fifo() && pops >= kPopsToGather);
   }
 }

@@ -35,6 +35,7 @@ struct Feed {
   Reading reading{};
   std::size_t pops = 0;  ///< Under way.
   bool backlog = false;
+  bool freed = false;  ///< A FIFO queue's wait is over, which the POP that is under way may not notice for a second.
   Time not_before{};
   std::map<std::int32_t, std::int64_t> suspect_until{};  ///< By FIFO queue: the offset below which records run alone.
 

@@ -78,14 +78,16 @@ void PopSource::restore(Held& held, const Tally& tally) {
 
 /// Gives the broker back this record and those behind it, until `due`.
 void PopSource::return_queue(Held& held, Time due) {
+  constexpr Duration kToTakeEffect = std::chrono::milliseconds(20);
   std::vector<Held*> returning;
   for (Held& each : held.batch->records) {
     if (each.stage > Held::Stage::open) continue;
     leases_.move(each, Held::Stage::returning);
     returning.push_back(&each);
   }
-  write_tally(held, {}, [this, returning = std::move(returning), due](bool) {
+  write_tally(held, {}, [this, &feed = held.feed(), returning = std::move(returning), due](bool) {
     for (Held* each : returning) leases_.give_back(*each, due);
+    loop_.at(std::max(due, loop_.now()) + kToTakeEffect, [&feed] { feed.freed = true; });
   });
 }
 

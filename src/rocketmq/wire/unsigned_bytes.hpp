@@ -4,9 +4,7 @@
 
 namespace lazaret::rocketmq {
 
-// NOLINTBEGIN(*-reinterpret-cast)
 inline const unsigned char* as_unsigned(const char* bytes) { return reinterpret_cast<const unsigned char*>(bytes); }
 inline unsigned char* as_unsigned(char* bytes) { return reinterpret_cast<unsigned char*>(bytes); }
-// NOLINTEND(*-reinterpret-cast)
 
 }  // namespace lazaret::rocketmq
