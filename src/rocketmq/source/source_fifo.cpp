@@ -7,6 +7,9 @@
 namespace lazaret::rocketmq {
 namespace {
 
+/// For a change of invisible time to reach the broker.
+constexpr Duration kToTakeEffect = std::chrono::milliseconds(20);
+
 std::int32_t slot_of(const Batch& batch, std::size_t word) {
   return tally_slot(batch.feed->kind == Feed::Kind::source ? batch.records.front().lease.queue : -1, word);
 }
@@ -78,7 +81,6 @@ void PopSource::restore(Held& held, const Tally& tally) {
 
 /// Gives the broker back this record and those behind it, until `due`.
 void PopSource::return_queue(Held& held, Time due) {
-  constexpr Duration kToTakeEffect = std::chrono::milliseconds(20);
   std::vector<Held*> returning;
   for (Held& each : held.batch->records) {
     if (each.stage > Held::Stage::open) continue;
