@@ -874,7 +874,7 @@ components:
         expires_at: {type: [string, 'null'], format: date-time}
         server:
           type: object
-          required: [version, broker, cluster, store, approval_required, masks, interval]
+          required: [version, broker, cluster, store, approval_required, masks, decodes, interval]
           properties:
             version: {type: string}
             broker: {type: string, enum: [kafka, rocketmq]}
@@ -884,6 +884,7 @@ components:
             masks:
               type: boolean
               description: Whether the server hides fields. An admin may then pass `unmask`.
+            decodes: {type: boolean, description: Whether the server pipes values through a decoder before it shows them.}
             interval: {type: number, description: Seconds between looks at the brokers.}
     Token:
       type: object

@@ -16,6 +16,7 @@ struct ServerFacts {
   std::string_view store;
   bool approval_required = false;
   bool masks = false;
+  bool decodes = false;
   Duration interval{};
 };
 
@@ -30,6 +31,7 @@ Result<app::Value> session_of(const Call& call) {
                                                 .store = call.desk->db().choose("sqlite", "postgresql"),
                                                 .approval_required = approval,
                                                 .masks = server.has("mask"),
+                                                .decodes = server.has("decoder"),
                                                 .interval = *server.duration("interval")}));
   return object(std::move(session));
 }

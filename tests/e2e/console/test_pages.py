@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import button, case_rows, confirm
 from tests.support.desk import letter
+from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.xdist_group("console-pages"), pytest.mark.timeout(400)]
 
@@ -98,9 +99,12 @@ def test_filters_survive_a_reload_and_a_long_list_keeps_few_rows(topic, site_of,
     letters = [letter(topic, n, key=f"K{n}", reason="50% a&b+c" if n == 3 else f"number {n}") for n in range(450)]
     page = visitors.signed_in(site_of(letters), "/cases")
     expect(case_rows(page).first).to_contain_text("number 449")
-    while not page.get_by_text("number 0", exact=True).is_visible():
-        page.keyboard.press("End")
+    wait_until(lambda: page.mouse.wheel(0, 50_000) or page.get_by_text("number 0").is_visible(), "the last row")
     assert case_rows(page).count() < 50
+    page.get_by_text("number 0", exact=True).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("number 0")
+    page.go_back()
+    expect(page.get_by_text("number 0", exact=True)).to_be_in_viewport()
 
     page.get_by_role("searchbox").fill("50% a&b+c")
     page.keyboard.press("Enter")
@@ -209,3 +213,17 @@ def test_an_empty_console_speaks_the_browsers_language_and_says_when_the_server_
     visitors.expected_failures.add("net::ERR_")
     site.process.kill()
     expect(page.get_by_role("alert").first).to_contain_text("The server does not answer")
+
+
+def test_masked_fields_stay_hidden_until_an_admin_lifts_the_mask(topic, desk, site_of, visitors):
+    site = site_of([letter(topic, 0, '{"card":"4111","n":1}', "K")], "--mask", "card")
+    path = f"/cases/{desk.ids()[0]}"
+    for role in ("operator", "admin"):
+        page = visitors.signed_in(site, path, role)
+        value = page.get_by_role("region", name="Value")
+        expect(value).to_contain_text('"card": "***"')
+        assert button(page, "Edit the value").count() == 0
+        assert button(page, "Unmask (audited)").count() == (role == "admin")
+    button(page, "Unmask (audited)").click()
+    expect(value).to_contain_text('"card": "4111"')
+    assert [entry["person"] for entry in desk("audit", "--action", "unmask")] == ["admin"]

@@ -1,4 +1,4 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useIsFetching, useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useId, useState } from "react";
 import { type Api, refresh } from "../api/client";
 import { finished } from "../api/jobs";
@@ -36,12 +36,14 @@ interface Props<Result> {
   children?: ReactNode;
 }
 
-function useSettled<T>(value: T): T {
+/** The value once typing has paused. A preview may read a million cases, so none starts while another is `busy`. */
+function useSettled<T>(value: T, busy: boolean): T {
   const [settled, settle] = useState(value);
   useEffect(() => {
+    if (busy) return;
     const timer = setTimeout(() => settle(value), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [value]);
+  }, [value, busy]);
   return settled;
 }
 
@@ -69,10 +71,11 @@ export function ChangeDialog<Result>(props: Props<Result>) {
   const { title, verb, danger, wide, inputs = "", send, hasEffect = () => true, onDone, onClose } = props;
   const [reason, setReason] = useState(props.usualReason ?? "");
   const [job, setJob] = useState<Api["Job"]>();
-  const settled = useSettled(inputs);
+  const queryKey = ["preview", useId()];
+  const settled = useSettled(inputs, useIsFetching({ queryKey }) > 0);
   const current = inputs !== null && inputs === settled;
   const preview = useQuery({
-    queryKey: ["preview", useId(), settled],
+    queryKey: [...queryKey, settled],
     queryFn: () => finished<Reply<Result>>(send({}), setJob),
     enabled: current,
     placeholderData: keepPreviousData,
@@ -90,7 +93,7 @@ export function ChangeDialog<Result>(props: Props<Result>) {
 
   const shown = inputs === null ? undefined : preview.data;
   const ready = current && !!shown && !preview.isPlaceholderData && hasEffect(shown.result) && !execution.isPending;
-  const error = execution.error ?? (current ? preview.error : null);
+
   return (
     <Dialog
       title={title}
@@ -108,7 +111,8 @@ export function ChangeDialog<Result>(props: Props<Result>) {
       {shown ? props.preview?.(shown.result) : props.preview && preview.isFetching && !job && <Loading />}
       {shown && <Notes notes={shown.notes} />}
       {job && <JobProgress job={job} />}
-      {error && <Failure error={error} />}
+      {current && preview.error && <Failure error={preview.error} retry={() => preview.refetch()} />}
+      {execution.error && <Failure error={execution.error} />}
       <ReasonField value={reason} onChange={setReason} />
       {shown?.command && <Command line={withReason(shown.command, reason)} />}
     </Dialog>

@@ -64,5 +64,13 @@ export async function reply<T>(call: Promise<{ data?: T }>): Promise<T> {
 /** After a change. Previews are left alone, since they would now be of a second change. */
 export const refresh = () => queries.invalidateQueries({ queryKey: ["get"] });
 
+export const REFRESH_MS = 3000;
+
+/** Asking again would not help, and each refusal of a role is audited. */
+export const isFinal = (error: unknown) =>
+  error instanceof Refusal && ["forbidden", "bad_request"].includes(error.code);
+
 /** For what a person watches. */
-export const LIVE = { refetchInterval: 3000 };
+export const LIVE = {
+  refetchInterval: (query: { state: { error: unknown } }) => !isFinal(query.state.error) && REFRESH_MS,
+};

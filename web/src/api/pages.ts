@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { LIVE, reply } from "./client";
+import { isFinal, REFRESH_MS, reply } from "./client";
 
 const PAGE_SIZE = 100;
 
@@ -13,7 +13,7 @@ export interface Listing<T> {
 export function usePages<Page extends Listing<unknown>>(
   key: unknown[],
   get: (paging: { limit: number; after?: string }, signal: AbortSignal) => Promise<{ data?: Page }>,
-  every = LIVE.refetchInterval,
+  every: number | false = REFRESH_MS,
 ) {
   return useInfiniteQuery({
     queryKey: ["get", "pages", ...key],
@@ -21,7 +21,7 @@ export function usePages<Page extends Listing<unknown>>(
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next,
     select: ({ pages }) => ({ ...(pages[0] as Page), items: pages.flatMap((page) => page.items) }),
-    refetchInterval: ({ state }) => state.data?.pages.length === 1 && every,
+    refetchInterval: ({ state }) => state.data?.pages.length === 1 && !isFinal(state.error) && every,
     refetchOnWindowFocus: false,
   });
 }

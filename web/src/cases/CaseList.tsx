@@ -1,7 +1,7 @@
 import { Download, Inbox, SearchX } from "lucide-react";
 import { CaseActions } from "../actions/CaseActions";
 import { matching } from "../actions/target";
-import { type Api, api, API_ROOT, hooks, href, LIVE, search } from "../api/client";
+import { type Api, api, API_ROOT, hooks, href, LIVE, REFRESH_MS, search } from "../api/client";
 import { usePages } from "../api/pages";
 import { useSession } from "../api/session";
 import { t } from "../i18n";
@@ -9,7 +9,7 @@ import { compact } from "../i18n/format";
 import { useAddress } from "../shell/address";
 import { Command } from "../ui/Copy";
 import { Card } from "../ui/layout";
-import { Empty, Loaded, Loading, type Paged } from "../ui/states";
+import { Empty, Loaded, Loading } from "../ui/states";
 import { CaseRows } from "./CaseRows";
 import { ClearFilters, Filters, useFilter } from "./Filters";
 import { type Selection, useSelection } from "./selection";
@@ -95,24 +95,6 @@ function Heading({ selection }: { selection?: Selection }) {
   );
 }
 
-function Results({ cases, rows, ...scope }: Scope & { cases: Paged<Api["Case"]>; rows: Api["Case"][] }) {
-  const choosing = useSelection(rows);
-  const selection = useSession().isOperator ? choosing : undefined;
-  const wantsMore = cases.hasNextPage && !cases.isFetchingNextPage && !cases.error;
-  return (
-    <>
-      <Card flush>
-        <div role="table" aria-label={t("nav.cases")} aria-rowcount={-1}>
-          <Heading selection={selection} />
-          <CaseRows rows={rows} selection={selection} onNearEnd={wantsMore ? cases.fetchNextPage : undefined} />
-        </div>
-        {cases.isFetchingNextPage && <Loading />}
-      </Card>
-      {(choosing.all || choosing.picked.length > 0) && <BulkBar selection={choosing} {...scope} />}
-    </>
-  );
-}
-
 function NoCases({ filtered }: { filtered: boolean }) {
   return (
     <Card>
@@ -123,13 +105,50 @@ function NoCases({ filtered }: { filtered: boolean }) {
   );
 }
 
+function Results({ filter, counts, filtered }: Scope & { filtered: boolean }) {
+  const choosing = useSelection();
+  const selection = useSession().isOperator ? choosing : undefined;
+  // Rows stay put while somebody chooses among them. A search that may read every case is not repeated either.
+  const still = choosing.active || !!(filter.text ?? filter.error ?? filter.header);
+  const cases = usePages(
+    ["cases", filter],
+    (paging, signal) => api.GET("/cases", { params: { query: { filter, newest: true, ...paging } }, signal }),
+    !still && REFRESH_MS,
+  );
+  const wantsMore = cases.hasNextPage && !cases.isFetching && !cases.error;
+  return (
+    <>
+      <Loaded query={cases}>
+        {({ items, command }) => (
+          <>
+            {items.length === 0 ? (
+              <NoCases filtered={filtered} />
+            ) : (
+              <Card flush>
+                <div role="table" aria-label={t("nav.cases")} aria-rowcount={-1}>
+                  <Heading selection={selection} />
+                  <CaseRows
+                    rows={items}
+                    selection={selection}
+                    onNearEnd={wantsMore ? cases.fetchNextPage : undefined}
+                  />
+                </div>
+              </Card>
+            )}
+            {cases.isFetchingNextPage && <Loading />}
+            {!cases.hasNextPage && <Command line={command} />}
+          </>
+        )}
+      </Loaded>
+      {choosing.active && <BulkBar selection={choosing} filter={filter} counts={counts} />}
+    </>
+  );
+}
+
 /** The cases that the address selects, within `scope`. */
 export function CaseList({ scope }: { scope?: Api["Filter"] }) {
   const own = useFilter();
   const filter = { ...own, ...scope };
-  const cases = usePages(["cases", filter], (paging, signal) =>
-    api.GET("/cases", { params: { query: { filter, newest: true, ...paging } }, signal }),
-  );
   const counts = hooks.useQuery(
     "get",
     "/counts",
@@ -146,18 +165,7 @@ export function CaseList({ scope }: { scope?: Api["Filter"] }) {
         )}
       </Filters>
       <StateTabs counts={counts} />
-      <Loaded query={cases}>
-        {({ items, command }) => (
-          <>
-            {items.length > 0 ? (
-              <Results key={search(filter)} cases={cases} rows={items} filter={filter} counts={counts} />
-            ) : (
-              <NoCases filtered={!!search(own)} />
-            )}
-            {!cases.hasNextPage && <Command line={command} />}
-          </>
-        )}
-      </Loaded>
+      <Results key={search(filter)} filter={filter} counts={counts} filtered={!!search(own)} />
     </>
   );
 }

@@ -12,7 +12,14 @@ import type { Selection } from "./selection";
 const ROW_PX = 58;
 const ROWS_AHEAD = 50;
 
-function Row({ row, selection }: { row: Api["Case"]; selection?: Selection }) {
+interface Props {
+  rows: Api["Case"][];
+  /** Left out for a viewer, who sees no keys either. */
+  selection?: Selection;
+  onNearEnd?: () => unknown;
+}
+
+function Row({ rows, row, selection }: Props & { row: Api["Case"] }) {
   return (
     <>
       {selection && (
@@ -21,7 +28,7 @@ function Row({ row, selection }: { row: Api["Case"]; selection?: Selection }) {
             type="checkbox"
             aria-label={t("cases.select", { id: row.id })}
             checked={selection.has(row)}
-            onChange={(event) => selection.toggle(row, (event.nativeEvent as MouseEvent).shiftKey)}
+            onChange={(event) => selection.toggle(rows, row, (event.nativeEvent as MouseEvent).shiftKey)}
           />
         </label>
       )}
@@ -67,13 +74,6 @@ function move(event: KeyboardEvent) {
   control.closest("[role=row]")?.[`${way}ElementSibling`]?.querySelector<HTMLElement>(control.tagName)?.focus();
 }
 
-interface Props {
-  rows: Api["Case"][];
-  /** Left out for a viewer, who sees no keys either. */
-  selection?: Selection;
-  onNearEnd?: () => unknown;
-}
-
 /** Only the rows near the window are in the page. */
 export function CaseRows({ rows, selection, onNearEnd }: Props) {
   const [body, setBody] = useState<HTMLElement | null>(null);
@@ -102,7 +102,7 @@ export function CaseRows({ rows, selection, onNearEnd }: Props) {
             className="case-row"
             style={{ top: index * ROW_PX, height: ROW_PX }}
           >
-            <Row row={row} selection={selection} />
+            <Row rows={rows} row={row} selection={selection} />
           </div>
         );
       })}

@@ -87,7 +87,7 @@ export function SinceSelect() {
 
 export function Filters({ children }: { children?: ReactNode }) {
   const address = useAddress();
-  const fields = useSession().isOperator ? FIELDS : OF_LABELS;
+  const fields = useSession().maySearch ? FIELDS : OF_LABELS;
   const [chosen, choose] = useState<string>();
   const field = fields.find((each) => each === chosen) ?? fields[0];
   const add = (text: string) =>

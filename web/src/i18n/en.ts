@@ -103,6 +103,7 @@ export const en = {
   "field.topic": "Topic",
   "field.total": "Total",
   "field.trend": "Trend",
+  "field.value": "Value",
   "field.unresolved": "Unresolved",
 
   "state.open": "Open",
@@ -337,6 +338,7 @@ export const en = {
   "value.json": "JSON",
   "value.text": "Text",
   "value.hex": "Hex",
+  "value.decoded": "Decoded",
   "value.download": "Download the exact bytes",
   "value.cut": "Only the beginning is shown. Download it to see all.",
   "value.null": "(null)",
@@ -496,6 +498,7 @@ export const en = {
   "verify.keys.hint": "From the consumer's own data: one a line, once for each time that it was processed.",
   "verify.file": "Or a file",
   "verify.column": "Its column, if it is a CSV",
+  "verify.notUtf8": "That file is not UTF-8. In a spreadsheet, save it as CSV UTF-8",
   "verify.summary": "{handled} of {cases} handled, {missing} missing, {doubled} doubled",
   "verify.verdict": "Finding",
   "verify.verb": "Record {count} as handled",

@@ -104,6 +104,7 @@ export const zh: Record<Key, string> = {
   "field.topic": "Topic",
   "field.total": "总数",
   "field.trend": "趋势",
+  "field.value": "值",
   "field.unresolved": "未解决",
 
   "state.open": "待处理",
@@ -329,6 +330,7 @@ export const zh: Record<Key, string> = {
   "value.json": "JSON",
   "value.text": "文本",
   "value.hex": "十六进制",
+  "value.decoded": "解码后",
   "value.download": "下载原始字节",
   "value.cut": "仅显示开头部分，完整内容请下载查看。",
   "value.null": "（null）",
@@ -485,6 +487,7 @@ export const zh: Record<Key, string> = {
   "verify.keys.hint": "取自消费方自己的数据：每行一个，处理过几次就列几次。",
   "verify.file": "或上传文件",
   "verify.column": "列名（仅 CSV 需要）",
+  "verify.notUtf8": "该文件不是 UTF-8 编码。请在表格软件中另存为“CSV UTF-8”",
   "verify.summary": "共 {cases} 个：已消费 {handled}，缺失 {missing}，重复 {doubled}",
   "verify.verdict": "核验结果",
   "verify.verb": "将 {count} 个记为已消费",

@@ -50,7 +50,7 @@ export function Audit() {
     </>
   );
   const columns: Column<Api["AuditEntry"]>[] = [
-    { title: t("field.time"), className: "muted", cell: ({ at }) => <Time at={at} exact /> },
+    { title: t("field.time"), className: "muted wrap-narrow", cell: ({ at }) => <Time at={at} exact /> },
     {
       title: t("field.person"),
       className: "capped",
@@ -60,7 +60,7 @@ export function Audit() {
         </span>
       ),
     },
-    { title: t("field.action"), cell: ({ action }) => <strong>{named("did", action)}</strong> },
+    { title: t("field.action"), cell: ({ action }) => <strong className="wrap-narrow">{named("did", action)}</strong> },
     {
       title: t("nav.cases"),
       className: "number extra",

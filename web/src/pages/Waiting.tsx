@@ -99,7 +99,7 @@ function columns(): Column<Api["WaitingRecord"]>[] {
 
 function Records({ group, topic, choices }: { group: string; topic: string; choices: Api["Subscription"][] }) {
   const address = useAddress();
-  const { isOperator } = useSession();
+  const { isOperator, maySearch } = useSession();
   const [ending, setEnding] = useState<Ending>();
   const filter = { group, topic: [topic], error: address.get("error") };
   const records = usePages(
@@ -133,7 +133,7 @@ function Records({ group, topic, choices }: { group: string; topic: string; choi
           options={choices.map((each) => [name(each), name(each) + (each.waiting ? ` (${number(each.waiting)})` : "")])}
           onChange={choose}
         />
-        {isOperator && (
+        {maySearch && (
           <Search
             label={t("filter.error.hint")}
             value={filter.error ?? ""}

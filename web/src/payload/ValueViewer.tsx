@@ -5,7 +5,7 @@ import { size } from "../i18n/format";
 import { CopyButton } from "../ui/Copy";
 import { Segments } from "../ui/Segments";
 import { Escaped } from "../ui/Text";
-import { type Bytes, HEX_ROW, rowsOf, toArray, toHex } from "./bytes";
+import { type Bytes, HEX_ROW, reveal, rowsOf, toArray, toHex } from "./bytes";
 import { bestForm, type Form, write } from "./draft";
 import { TOKEN } from "./json";
 
@@ -51,18 +51,34 @@ function download(bytes: Bytes, name: string) {
   URL.revokeObjectURL(href);
 }
 
+interface Props {
+  bytes: Bytes;
+  /** What the server's decoder made of them. */
+  decoded?: string;
+  /** For the download. */
+  name: string;
+}
+
 /** Give it a new `key` with new bytes. */
-export function ValueViewer({ bytes, name }: { bytes: Bytes; name: string }) {
+export function ValueViewer({ bytes, decoded, name }: Props) {
   const [best] = useState(() => bestForm(bytes));
-  const [form, setForm] = useState<Form>(best);
-  const text = useMemo(() => (form === "hex" ? dump(bytes.slice(0, MOST_SHOWN)) : write(bytes, form)), [bytes, form]);
+  const [form, setForm] = useState<Form | "decoded">(decoded ? "decoded" : best);
+  const choices = [
+    ...(decoded ? [{ value: "decoded", label: t("value.decoded") } as const] : []),
+    ...formChoices(best === "json"),
+  ];
+  const whole = useMemo(
+    () => (form === "decoded" ? reveal(decoded ?? "") : write(bytes, form)),
+    [bytes, decoded, form],
+  );
+  const text = form === "hex" ? dump(bytes.slice(0, MOST_SHOWN)) : whole;
   const shown = text.slice(0, MOST_SHOWN);
   return (
     <div className="stack-s">
       <div className="row">
-        <Segments label={t("value.form")} value={form} choices={formChoices(best === "json")} onChange={setForm} />
+        <Segments label={t("value.form")} value={form} choices={choices} onChange={setForm} />
         <span className="muted small push">{size(bytes.length)}</span>
-        <CopyButton text={() => write(bytes, form)} />
+        <CopyButton text={() => whole} />
         <button
           className="icon"
           aria-label={t("value.download")}

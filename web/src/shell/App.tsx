@@ -21,6 +21,7 @@ import { Waiting } from "../pages/Waiting";
 import { Page } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { Toasts } from "../ui/Toasts";
+import { Boundary } from "./Boundary";
 import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
 
@@ -51,12 +52,17 @@ function Routes() {
   );
 }
 
+// Going back or forward, the browser restores the place on the page.
+let traversed = false;
+addEventListener("popstate", () => (traversed = true));
+addEventListener("pushState", () => (traversed = false));
+
 function Shell() {
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
   // As after a page load: a new page starts at its top, and Tab goes into it.
   useEffect(() => {
-    scrollTo(0, 0);
+    if (!traversed) scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [path]);
   return (
@@ -66,7 +72,9 @@ function Shell() {
       </button>
       <Sidebar />
       <main key={path} ref={main} tabIndex={-1}>
-        <Routes />
+        <Boundary>
+          <Routes />
+        </Boundary>
       </main>
       <Toasts />
     </div>

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 
 interface Props {
   label: string;
-  /** What the box holds at first. Without it, the box empties after each search. */
+  /** The search in force. Without it, the box empties after each search. */
   value?: string;
   onSearch: (text: string) => void;
   children?: ReactNode;
@@ -22,6 +22,9 @@ export function Search({ label, value, onSearch, children }: Props) {
     addEventListener("keydown", jump);
     return () => removeEventListener("keydown", jump);
   }, []);
+  useEffect(() => {
+    if (box.current && value !== undefined) box.current.value = value;
+  }, [value]);
   return (
     <form
       className="search"
@@ -34,7 +37,7 @@ export function Search({ label, value, onSearch, children }: Props) {
     >
       {children}
       <Icon />
-      <input ref={box} type="search" aria-label={label} placeholder={label} defaultValue={value} spellCheck={false} />
+      <input ref={box} type="search" aria-label={label} placeholder={label} spellCheck={false} />
       <kbd aria-hidden>/</kbd>
     </form>
   );

@@ -10,7 +10,8 @@ function subscribe(listener: () => void) {
 
 export function Time({ at, exact }: { at: string | null | undefined; exact?: boolean }) {
   useSyncExternalStore(subscribe, () => Math.floor(Date.now() / TICK_MS));
-  if (!at) return <span className="faint">—</span>;
+  // A record can carry a time that no calendar has.
+  if (!at || Number.isNaN(Date.parse(at))) return <span className="faint">{at || "—"}</span>;
   return (
     <time dateTime={at} title={zonedTime(at)}>
       {exact ? dateTime(at) : ago(at)}

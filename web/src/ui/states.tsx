@@ -53,7 +53,7 @@ export function Failure({ error, retry, stale }: { error: unknown; retry?: () =>
   );
 }
 
-export interface Query<T> {
+interface Query<T> {
   data: T | undefined;
   error: unknown;
   refetch: () => unknown;
@@ -70,7 +70,7 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
   );
 }
 
-export interface Paged<T> extends Query<Listing<T>> {
+interface Paged<T> extends Query<Listing<T>> {
   hasNextPage: boolean;
   isFetchingNextPage: boolean;
   fetchNextPage: () => unknown;

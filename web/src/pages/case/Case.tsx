@@ -14,12 +14,11 @@ import { Contents } from "./Contents";
 import { Timeline } from "./Timeline";
 
 function Origin({ item }: { item: Api["Case"] }) {
-  const others = (filter: Api["Filter"], text: string | null) =>
-    text && (
-      <Link href={href("/cases", filter)}>
-        <Text mono>{text}</Text>
-      </Link>
-    );
+  const { maySearch } = useSession();
+  const others = (filter: Api["Filter"], text: string | null, linked = true) => {
+    const shown = text && <Text mono>{text}</Text>;
+    return shown && linked ? <Link href={href("/cases", filter)}>{shown}</Link> : shown;
+  };
   const { topic, group, key, business_key: business, producer, version } = item;
   return (
     <Card title={t("field.origin")}>
@@ -30,8 +29,8 @@ function Origin({ item }: { item: Api["Case"] }) {
           [t("field.offset"), item.offset && <code>{item.offset}</code>],
           [t("case.messageId"), item.message_id && <Text mono>{item.message_id}</Text>],
           [t("field.group"), others({ group: group ?? "" }, group)],
-          [t("field.key"), others({ key: key ?? "" }, key)],
-          [t("filter.business"), business !== key && others({ business: business ?? "" }, business)],
+          [t("field.key"), others({ key: key ?? "" }, key, maySearch)],
+          [t("filter.business"), business !== key && others({ business: business ?? "" }, business, maySearch)],
           [t("field.producer"), others({ producer, producer_version: version }, `${producer} ${version}`.trim())],
           [
             t("field.cause"),

@@ -21,10 +21,10 @@ function exact({ form, base64 }: Api["Bytes"]): Bytes | null | undefined {
   return base64 === null ? (form === "null" ? null : undefined) : atob(base64);
 }
 
-/** A revision never changes, and each look at an unmasked one is audited, so it is read once. */
-function usePayload(id: string, revision: number, unmask: boolean) {
+/** Each look at an unmasked one is audited, so it is read again only after a fix or a new failure. */
+function usePayload({ id, last_failure: failure }: Api["Case"], revision: number, unmask: boolean) {
   return useQuery({
-    queryKey: ["payload", id, revision, unmask],
+    queryKey: ["payload", id, revision, failure, unmask],
     queryFn: async () => {
       const payload = await reply(
         api.GET("/cases/{id}/payload", { params: { path: { id }, query: { revision, unmask } } }),
@@ -40,7 +40,8 @@ function usePayload(id: string, revision: number, unmask: boolean) {
 type Payload = NonNullable<ReturnType<typeof usePayload>["data"]>;
 
 function Value({ id, payload: { bytes, value, revision } }: { id: string; payload: Payload }) {
-  if (bytes) return <ValueViewer key={revision} bytes={bytes} name={`${id}-${revision}.bin`} />;
+  const decoded = useSession().server.decodes && value.form !== "hex" ? value.shown : undefined;
+  if (bytes) return <ValueViewer key={revision} bytes={bytes} decoded={decoded} name={`${id}-${revision}.bin`} />;
   if (bytes !== undefined) return <p className="placeholder">{t(bytes === null ? "value.isNull" : "value.isEmpty")}</p>;
   return (
     <>
@@ -58,14 +59,24 @@ function Lines({ text, label }: { text: string; label: string }) {
   );
 }
 
-function Original({ id, unmask, latest, compare }: { id: string; unmask: boolean; latest: Payload; compare: boolean }) {
+function Original({
+  item,
+  unmask,
+  latest,
+  compare,
+}: {
+  item: Api["Case"];
+  unmask: boolean;
+  latest: Payload;
+  compare: boolean;
+}) {
   return (
-    <Loaded query={usePayload(id, 0, unmask)}>
+    <Loaded query={usePayload(item, 0, unmask)}>
       {(original) =>
         compare && original.bytes !== undefined && latest.bytes !== undefined ? (
           <Diff before={original.bytes} after={latest.bytes} />
         ) : (
-          <Value id={id} payload={original} />
+          <Value id={item.id} payload={original} />
         )
       }
     </Loaded>
@@ -104,7 +115,7 @@ function ValueCard(props: { item: Api["Case"]; payload: Payload; unmask: boolean
       {view === "latest" || revision === 0 ? (
         <Value id={item.id} payload={payload} />
       ) : (
-        <Original id={item.id} unmask={unmask} latest={payload} compare={view === "changes"} />
+        <Original item={item} unmask={unmask} latest={payload} compare={view === "changes"} />
       )}
       {editing && <EditDialog id={item.id} {...editing} onClose={() => setEditing(undefined)} />}
     </Card>
@@ -122,7 +133,7 @@ function Headers({ headers }: { headers: Payload["headers"] }) {
       className: "capped wrap",
       cell: ({ name }: { name: string }) => <Text mono>{name}</Text>,
     },
-    { title: t("value.title"), className: "main wrap", cell: value },
+    { title: t("field.value"), className: "main wrap", cell: value },
   ];
   return (
     <Card title={t("case.headers")} flush={headers.length > 0}>
@@ -139,7 +150,7 @@ function Headers({ headers }: { headers: Payload["headers"] }) {
 export function Contents({ item }: { item: Api["Case"] }) {
   const [unmask, setUnmask] = useState(false);
   return (
-    <Loaded query={usePayload(item.id, item.revision, unmask)}>
+    <Loaded query={usePayload(item, item.revision, unmask)}>
       {(payload) => (
         <>
           <ValueCard item={item} payload={payload} unmask={unmask} onUnmask={() => setUnmask(true)} />

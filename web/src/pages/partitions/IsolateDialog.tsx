@@ -42,11 +42,10 @@ interface Props {
 export function IsolateDialog({ place, onStarted, onClose }: Props) {
   const [typed, setTyped] = useState("");
   const through = typed.trim() || undefined;
-  const wait = useSession().server.broker === "kafka";
 
   const send = async (change: Api["Change"]) => {
     const answer = await reply(
-      api.POST("/isolate", { body: { ...place, through, wait, ...change, background: change.execute } }),
+      api.POST("/isolate", { body: { ...place, through, wait: true, ...change, background: change.execute } }),
     );
     if ("result" in answer) return { data: answer };
     // It may wait for minutes, so the page follows it, and the dialog is done.

@@ -7,6 +7,7 @@ import { Card } from "../../ui/layout";
 import { Notice } from "../../ui/Notice";
 import { Failure, Loaded } from "../../ui/states";
 import { Steps } from "../../ui/Steps";
+import { Text } from "../../ui/Text";
 import type { Place } from "./IsolateDialog";
 
 const POLL_MS = 500;
@@ -18,7 +19,11 @@ function Progress({ job, place: { group, topic } }: { job: Api["Job"]; place: Pl
 
   const result = (job.reply as { result: Api["Isolation"] } | null)?.result;
   const waiting = job.what === "waiting for members";
-  const steps = [t("isolate.step.save"), ...(kafka ? [t("isolate.step.stop")] : []), t("isolate.step.commit")];
+  const steps = [
+    t("isolate.step.save"),
+    ...(kafka || waiting ? [t("isolate.step.stop")] : []),
+    t("isolate.step.commit"),
+  ];
   const stop = (
     <button disabled={cancel.isPending} onClick={() => cancel.mutate({ params: { path: { id: job.id } }, body: {} })}>
       {t("isolate.giveUp")}
@@ -45,7 +50,9 @@ function Progress({ job, place: { group, topic } }: { job: Api["Job"]; place: Pl
           {t("isolate.stopNow.about")}
         </Notice>
       ) : (
-        <Notice tone="info" title={t("isolate.saving")} />
+        <Notice tone="info" title={t("isolate.saving")} action={stop}>
+          {job.notes.length > 0 && <Text>{job.notes.at(-1)}</Text>}
+        </Notice>
       )}
       {cancel.error && <Failure error={cancel.error} />}
     </Card>

@@ -14,7 +14,7 @@ import { Text } from "../../ui/Text";
 export function Destinations({ run }: { run: Api["DryRun"] }) {
   const columns: Column<Api["DryRun"]["destinations"][number]>[] = [
     { title: t("field.topic"), className: "wrap", cell: ({ topic }) => <Text mono>{topic}</Text> },
-    { title: t("dry.failedIn"), className: "wrap", cell: ({ group }) => <Text>{group}</Text> },
+    { title: t("dry.failedIn"), className: "wrap extra", cell: ({ group }) => <Text>{group}</Text> },
     {
       title: t("dry.readers"),
       className: "wrap",

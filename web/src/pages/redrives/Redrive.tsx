@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { hooks, href, LIVE } from "../../api/client";
+import { hooks, href, REFRESH_MS } from "../../api/client";
 import { useSession } from "../../api/session";
 import { t, translated } from "../../i18n";
 import { Badge } from "../../ui/Badge";
@@ -97,8 +97,7 @@ export function Redrive({ id }: { id: string }) {
     "/plans/{id}",
     { params: { path: { id } } },
     {
-      refetchInterval: ({ state: { data } }) =>
-        data && (isMoving(data) || data.sent > 0) ? POLL_MS : LIVE.refetchInterval,
+      refetchInterval: ({ state: { data } }) => (data && (isMoving(data) || data.sent > 0) ? POLL_MS : REFRESH_MS),
     },
   );
   const shown = found.data;

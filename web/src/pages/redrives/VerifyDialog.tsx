@@ -43,7 +43,9 @@ export function VerifyDialog({ plan: { plan: id }, onClose }: PlanProps) {
   const [pasted, setPasted] = useState("");
   const [file, setFile] = useState<string>();
   const [column, setColumn] = useState("");
-  const processed = file ?? pasted;
+  // Another encoding would make every key look missing.
+  const garbled = /[\0\uFFFD]/.test(file ?? "");
+  const processed = garbled ? "" : (file ?? pasted);
   const body = { processed, column: column || undefined, background: true };
   return (
     <ChangeDialog<Api["Verification"]>
@@ -77,6 +79,7 @@ export function VerifyDialog({ plan: { plan: id }, onClose }: PlanProps) {
           <input value={column} onChange={(event) => setColumn(event.target.value)} />
         </Field>
       </div>
+      {garbled && <Notice tone="danger" title={t("verify.notUtf8")} />}
     </ChangeDialog>
   );
 }
