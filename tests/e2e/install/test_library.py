@@ -44,7 +44,7 @@ def prefix(processes, tmp_path):
 
 
 def test_an_installed_library_quarantines_a_record(prefix, processes, tmp_path, kafka, topic, group):
-    configure(processes, tmp_path / "build", f"CMAKE_PREFIX_PATH={prefix}", "PARTS=testing;inbox;metrics")
+    configure(processes, tmp_path / "build", f"CMAKE_PREFIX_PATH={prefix}", "PARTS=testing;inbox;metrics;rocketmq")
     build(processes, tmp_path / "build")
 
     processes.run(tmp_path / "build/parts")
@@ -57,7 +57,7 @@ def test_only_the_parts_that_are_asked_for_are_looked_for_and_linked(prefix, pro
     linked = (tmp_path / "build/CMakeFiles/service.dir/link.txt").read_text()
 
     assert "rdkafka" in linked
-    assert not [word for word in ("sqlite", "libpq", "http_", "_http", "liblazaret_testing") if word in found + linked]
+    assert not [word for word in ("sqlite", "libpq", "_http", "_rocketmq", "_testing") if word in found + linked]
     refused = configure(processes, tmp_path / "build", "PARTS=inbx", expect=1)
     assert "no component inbx" in " ".join(refused.stderr.split())
 

@@ -36,6 +36,12 @@ def test_no_broker(name, told):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+def test_no_name_server(name, told):
+    address = f"{LOOPBACK}:{free_port()}"
+    assert f"({address}: Connection refused). Check the address" in told(name, *COMMANDS[name], "--namesrv", address)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
 def test_a_missing_topic(name, told, kafka):
     missing = kafka.name("missing")
     said = told(name, *COMMANDS[name], "-b", kafka.address, topic=missing)
