@@ -3,6 +3,8 @@
 import json
 import os
 import socket
+import struct
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +12,13 @@ from string import ascii_lowercase
 
 from scripts import java
 from scripts.host import LOOPBACK, DevError, free_port, is_free
-from scripts.server import Server, Servers
+from scripts.server import START_SECONDS, Server, Servers
 
 HERE = Path(__file__).resolve().parent
 # Instead of the one in pom.xml.
 VERSION = os.environ.get("LAZARET_DEV_ROCKETMQ_VERSION", "")
 OLD = VERSION.startswith("4.")
+CLUSTER_INFO = 106
 OPENED = ("java.lang", "java.nio", "java.util", "jdk.internal.ref", "sun.nio.ch")
 
 # RocketMQ's defaults, but for small files, short waits, and nothing created or deleted unasked.
@@ -69,6 +72,10 @@ class Node(Server):
     def configure(self, settings: Mapping[str, str]) -> None:
         place = {"rocketmqHome": str(self.directory), "bindAddress": LOOPBACK, "listenPort": str(self.port)}
         super().configure(place | dict(settings))
+        if OLD:  # It does not start without these.
+            (self.directory / "conf").mkdir()
+            for part in ("namesrv", "broker"):
+                (self.directory / "conf" / f"logback_{part}.xml").write_text("<configuration/>")
 
     def command(self) -> list[str]:
         options = [*self.jvm, *self.options, f"-Duser.home={self.directory}", "-Djava.net.preferIPv4Stack=true"]
@@ -80,6 +87,18 @@ class Node(Server):
 class NameServer(Node):
     name = "RocketMQ's name server"
     main_class = "org.apache.rocketmq.namesrv.NamesrvStartup"
+
+    def wait_until_it_knows(self, broker: str) -> None:
+        """A broker can boot before it has registered. Not for TLS."""
+        header = json.dumps({"code": CLUSTER_INFO, "opaque": 1}).encode()
+        deadline = time.monotonic() + START_SECONDS
+        with socket.create_connection((LOOPBACK, self.port), START_SECONDS) as link, link.makefile("rb") as replies:
+            while time.monotonic() < deadline:
+                link.sendall(struct.pack(">II", 4 + len(header), len(header)) + header)
+                if broker.encode() in replies.read(int.from_bytes(replies.read(4))):
+                    return
+                time.sleep(0.1)
+        raise DevError(f"{broker} did not register with the name server. The logs are below {self.directory.parent}")
 
 
 class Broker(Node):

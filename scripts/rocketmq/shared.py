@@ -27,6 +27,7 @@ def start() -> str:
         ADDRESS.write_text(cluster.address)
         print(f"Starting RocketMQ; its logs are below {HOME}", file=sys.stderr)
         cluster.start()
+        cluster.name_server.wait_until_it_knows("broker-a")
         return cluster.address
 
 

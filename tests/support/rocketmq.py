@@ -235,7 +235,8 @@ class RocketMQ:
 
 def stuck_orderly_consumer(rocketmq, topic, group, queue, behind):
     """It is suspended at offset 2 of the queue, on the body `twelve`, with `behind` more messages after that."""
-    rocketmq.send(topic, "0", "1", Message("twelve", keys="A-17"), *["later"] * behind, queue=queue)
+    rocketmq.send(topic, "0", "1", Message("twelve", keys="A-17"), queue=queue)
+    rocketmq.send(topic, *["later"] * behind, queue=queue)
     consumer = rocketmq.consume(topic, group, poison="twelve", orderly=True)
     wait_for(lambda: rocketmq.committed(group, topic, queue), 2)
     return consumer

@@ -82,6 +82,14 @@ Result<std::vector<std::optional<broker::Commit>>> Queues::committed(
   LAZARET_TRY(check_name("group", group));
   LAZARET_ASSIGN(const auto queues, directory_.find(partitions));
   std::vector<std::optional<broker::Commit>> all;
+  if (zero_for_none_) {
+    LAZARET_ASSIGN(const auto brokers, directory_.brokers());
+    LAZARET_ASSIGN(auto tables, commits_from_tables({&group, 1}, brokers));
+    LAZARET_ASSIGN(const auto table, tables.front());
+    for (const auto& where : partitions)
+      all.push_back(table.contains(where) ? std::optional(table.at(where)) : std::nullopt);
+    return all;
+  }
   for (auto& commit : commits_on(*client_, group, queues)) {
     LAZARET_ASSIGN(all.emplace_back(), commit);
   }

@@ -14,6 +14,7 @@ namespace {
 /// Every broker has this topic.
 constexpr const char* kIdTopic = "SELF_TEST_TOPIC";
 constexpr std::int32_t kIdQueue = 999'999;
+constexpr std::int32_t kUnusedQueue = 999'998;
 
 std::int64_t number_for(std::span<const BrokerSet> brokers) {
   std::string addresses;
@@ -45,6 +46,10 @@ Result<> Queues::greet() {
     if (number_ == 0) number_ = kept;
   }
   if (number_ == 0) number_ = number_for(brokers);
+  for (const auto& reply :
+       client_->call_all(to_each(brokers, committed_offset_call(kToolsGroup, kIdTopic, kUnusedQueue)))) {
+    zero_for_none_ = zero_for_none_ || (reply && reply->code == Reply::ok);
+  }
   return {};
 }
 

@@ -75,7 +75,8 @@ class Queues final : public broker::Cluster {
 
   std::shared_ptr<Client> client_;
   Directory directory_;
-  std::int64_t number_ = 0;  ///< What `id` spells.
+  std::int64_t number_ = 0;     ///< What `id` spells.
+  bool zero_for_none_ = false;  ///< RocketMQ 4 says 0 for a group that has never committed.
   mutable std::once_flag marked_;
   std::vector<std::string> unmarked_;  ///< The addresses of the brokers that do not keep the number yet.
 };
