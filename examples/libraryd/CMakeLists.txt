@@ -5,7 +5,7 @@ target_link_libraries(libraryd_loans PUBLIC lazaret::inbox PRIVATE SQLite3::SQLi
 lazaret_warnings(libraryd_loans)
 
 add_executable(libraryd libraryd.cpp)
-target_link_libraries(libraryd PRIVATE libraryd_loans lazaret::lazaret)
+target_link_libraries(libraryd PRIVATE libraryd_loans lazaret::lazaret lazaret::rocketmq)
 lazaret_warnings(libraryd)
 
 # It borrows Lazaret's JSON decoder and the loans' code, and none of its consumer.

@@ -4,10 +4,11 @@ import argparse
 import contextlib
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from examples.libraryd.console import open_console
-from examples.libraryd.stage import CORRUPT_OFFSET, LOANS, Stage, heading, returned, say, show
+from examples.libraryd.stage import CORRUPT_OFFSET, LOANS, KafkaStage, Stage, heading, returned, say, show
 from scripts.host import DevError
 from tests.support.processes import BUILD, Process
 
@@ -36,7 +37,7 @@ def stall(stage: Stage) -> Process:
     return plain
 
 
-def take_over(stage: Stage, plain: Process) -> Process:
+def take_over(stage: KafkaStage, plain: Process) -> Process:
     heading("3. Lazaret takes over")
     say(f"The same service, built on Lazaret, starts in the same group, {stage.group}. No offset is reset.")
     plain.stop()
@@ -48,7 +49,7 @@ def take_over(stage: Stage, plain: Process) -> Process:
     return service
 
 
-def inspect(stage: Stage) -> None:
+def inspect(stage: KafkaStage) -> None:
     heading("4. The corrupt record is in quarantine")
     say(f"It was written to {stage.topic}.quarantine, byte for byte, before the commit moved past it.")
     for record in stage.kafka.read(f"{stage.topic}.quarantine"):
@@ -57,10 +58,10 @@ def inspect(stage: Stage) -> None:
         show(f"{name:<20}{value}" for name, value in rows.items())
 
 
-def fix(stage: Stage) -> str:
+def fix(stage: Stage, *selection: str) -> str:
     heading("5. A person finds it and fixes it")
     say("The command line collects the quarantine topic into a case store. A fix is a revision beside the original.")
-    case = stage.lazaret("cases", "--from", f"{stage.topic}.quarantine").splitlines()[1].split()[0]
+    case = stage.lazaret("cases", "--from", stage.quarantine, *selection).splitlines()[1].split()[0]
     stage.lazaret("fix", case, "--value", returned(CORRUPT_OFFSET), "--execute", "--reason", "read from the desk log")
     return case
 
@@ -83,7 +84,7 @@ def redrive(stage: Stage, service: Process, case: str) -> None:
 
 def redrive_again(stage: Stage, service: Process, case: str) -> None:
     heading("7. A second delivery changes nothing")
-    say("Kafka can deliver a record twice, and so can a person. The service's inbox knows the event by its loan.")
+    say("A broker can deliver a record twice, and so can a person. The service's inbox knows the event by its loan.")
     send(stage, "--case", case, "--again")
     service.wait_for_output("nothing changes")
     show(service.stdout.splitlines()[-1:])
@@ -91,7 +92,7 @@ def redrive_again(stage: Stage, service: Process, case: str) -> None:
     stage.lazaret("audit")
 
 
-def leave_work(stage: Stage) -> None:
+def leave_work(stage: KafkaStage) -> None:
     heading("8. The same in a browser")
     say("More returns come in: from a kiosk whose new version leaves out the member, and two with other faults.")
     stage.publish_faulty()
@@ -99,7 +100,7 @@ def leave_work(stage: Stage) -> None:
     say("In the console, open the kiosk's cause, choose Fix, set /memberId to 500, and redrive it.")
 
 
-def tell(stage: Stage) -> None:
+def tell(stage: KafkaStage) -> None:
     publish(stage)
     service = take_over(stage, stall(stage))
     inspect(stage)
@@ -115,20 +116,20 @@ def tell(stage: Stage) -> None:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev demo", description=__doc__)
-    parser.add_argument("--topic", default="library.loan.returned", help="is deleted and made anew on the local broker")
+def perform[S: Stage](story: Callable[[S], None], make: Callable[..., S], command: str, topic: str) -> None:
+    parser = argparse.ArgumentParser(prog=command, description=sys.modules["__main__"].__doc__)
+    parser.add_argument("--topic", default=topic, help="is deleted and made anew on the local broker")
     parser.add_argument("--group", default="libraryd")
     parser.add_argument("--directory", type=Path, default=BUILD / "demo", help="for the database and the logs")
-    with contextlib.closing(Stage(**vars(parser.parse_args()))) as stage:
-        try:
-            tell(stage)
-        except AssertionError as error:
-            raise DevError(f"The demo went wrong: {error}\n\n{stage.processes.report()}") from error
+    try:
+        with contextlib.closing(make(**vars(parser.parse_args()))) as stage:
+            try:
+                story(stage)
+            except AssertionError as error:
+                raise DevError(f"The demo went wrong: {error}\n\n{stage.processes.report()}") from error
+    except DevError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except DevError as error:
-        sys.exit(str(error))
+    perform(tell, KafkaStage, "./dev demo", "library.loan.returned")

@@ -1,7 +1,9 @@
 // A library's loan-return service, on Lazaret. plain.cpp is the same service without it.
 
 #include <cstdio>
+#include <cstdlib>
 #include <lazaret/lazaret.hpp>
+#include <lazaret/rocketmq.hpp>
 
 #include "loans.hpp"
 
@@ -10,7 +12,7 @@ using libraryd::Loans;
 
 int main(int argc, char** argv) try {
   if (argc != 5) {
-    std::fputs("usage: libraryd BROKERS GROUP TOPIC DATABASE\n", stderr);
+    std::fputs("usage: libraryd KAFKA_BROKERS|rocketmq://NAME_SERVERS GROUP TOPIC DATABASE\n", stderr);
     return 2;
   }
   Loans loans(argv[4]);
@@ -29,9 +31,17 @@ int main(int argc, char** argv) try {
     return lazaret::done();
   });
 
-  const auto outcome =
-      lazaret::consume({.brokers = argv[1], .group = argv[2], .topics = {argv[3]}, .start = lazaret::Start::earliest},
-                       std::move(handler));
+  lazaret::Options options;
+  options.brokers = argv[1];
+  options.group = argv[2];
+  options.topics = {argv[3]};
+  options.start = lazaret::Start::earliest;
+  if (constexpr std::string_view kRocketMq = "rocketmq://"; options.brokers.starts_with(kRocketMq)) {
+    const char* store = std::getenv("LAZARET_STORE");
+    options.brokers.erase(0, kRocketMq.size());
+    options.protocol = lazaret::rocketmq::protocol({.store = store != nullptr ? store : ""});
+  }
+  const auto outcome = lazaret::consume(std::move(options), std::move(handler));
   if (!outcome) throw std::runtime_error(outcome.error().message);
   return 0;
 } catch (const std::exception& error) {

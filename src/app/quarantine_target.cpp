@@ -6,6 +6,7 @@
 #include "kafka/log/entry.hpp"
 #include "kafka/member/topics.hpp"
 #include "rocketmq/wire/names.hpp"
+#include "watch/dead_letters.hpp"
 
 namespace lazaret::app {
 
@@ -14,6 +15,9 @@ namespace {
 Result<broker::TopicInfo> rocketmq_quarantine(const Context& context, broker::Cluster& cluster,
                                               const broker::TopicInfo& source, const std::string& name) {
   LAZARET_TRY(rocketmq::check_name("topic", name));
+  if (watch::is_brokers_retry_topic(cluster, name))
+    return context.settings.refuse("quarantine-topic",
+                                   "the broker would take " + name + " for a retry topic; name another");
   if (name == source.name)
     return context.settings.refuse("quarantine-topic", "it is the topic itself, so a failed record would loop");
   if (!context.execute) return broker::TopicInfo{.name = name};

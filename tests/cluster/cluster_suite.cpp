@@ -45,14 +45,11 @@ std::unique_ptr<Cluster> connection() {
 
 class ClusterContract : public ::testing::Test {
  public:
-  /// RocketMQ shows a message a moment after it has acknowledged it.
   void append(const TopicPartition& to, const std::vector<Message>& messages) const {
-    const std::int64_t end = end_of(to) + std::ssize(messages);
     std::vector<Outgoing> records;
     records.reserve(messages.size());
     for (const Message& message : messages) records.push_back({.to = to, .message = message});
     must(cluster->write(records));
-    for (int tries = 0; end_of(to) < end && tries < 6000; ++tries) std::this_thread::sleep_for(10ms);
   }
 
   void append_numbers(const TopicPartition& to, int count) const {

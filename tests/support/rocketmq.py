@@ -22,6 +22,7 @@ FIRST_QUEUE = "broker-a:0"
 ADMIN = ("admin", "admin-secret")
 CREATE_TOPIC, CREATE_GROUP, CREATE_USER, CREATE_ACL = 17, 200, 3001, 3006
 COMMITTED, COMMIT, MAX_OFFSET, SET_CONFIG, DELETE_TOPIC, FORGET_TOPIC = 14, 15, 30, 25, 215, 216
+ALL_TOPICS = 206
 NO_OFFSET = 22
 
 
@@ -134,6 +135,9 @@ class RocketMQ:
         last = {f"{broker}:{queues - 1}" for broker in brokers}
         wait_until(lambda: last <= set(self.queues(name)), f"the route of {name}")
         return name
+
+    def topics(self):
+        return json.loads(self.request(self.address, ALL_TOPICS)["body"])["topicList"]
 
     def delete_topic(self, name):
         for broker in self.brokers():

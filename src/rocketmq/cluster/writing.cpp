@@ -1,10 +1,14 @@
 // A broker may store requests that are under way together in any order. So each queue has one at a time, which is a
 // batch where it can be.
 
+#include <fmt/format.h>
+
 #include <boost/endian/conversion.hpp>
 #include <deque>
+#include <thread>
 
 #include "core/try.hpp"
+#include "format/case_id.hpp"
 #include "rocketmq/cluster/queues.hpp"
 
 namespace lazaret::rocketmq {
@@ -38,6 +42,8 @@ void append_to_batch(std::string& batch, const Payload& payload) {
 struct Outbox {
   Queue queue;
   std::deque<Payload> payloads{};
+  std::int64_t taken = 0;  ///< How many the latest parcel held.
+  std::int64_t end = 0;    ///< Past the last that was stored.
 
   Parcel take() {
     Parcel parcel{
@@ -51,6 +57,7 @@ struct Outbox {
         break;
     }
     parcel.batch = count > 1 && !queue.topic.starts_with(kRetryPrefix);
+    taken = parcel.batch ? static_cast<std::int64_t>(count) : 1;
     if (!parcel.batch) {
       parcel.payload = std::move(payloads.front());
       payloads.pop_front();
@@ -62,6 +69,20 @@ struct Outbox {
   }
 };
 
+std::string name_of(const Message& message) {
+  const auto header = std::ranges::find(message.headers, format::kCaseHeader, &Header::name);
+  return header != message.headers.end() ? "case " + header->value.value_or("") : "a message";
+}
+
+/// A broker acknowledges a message a moment before its queue shows it, and callers go on to ask where that ends.
+void await_index(Client& client, const Outbox& outbox) {
+  const auto deadline = std::chrono::steady_clock::now() + client.access().timeout;
+  for (; std::chrono::steady_clock::now() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    const auto reply = client.call(outbox.queue.shard.address, max_offset_call(outbox.queue.topic, outbox.queue.id));
+    if (!reply || reply->number("offset").value_or(outbox.end) >= outbox.end) return;
+  }
+}
+
 }  // namespace
 
 Result<> Queues::write(std::span<const broker::Outgoing> records) {
@@ -70,15 +91,27 @@ Result<> Queues::write(std::span<const broker::Outgoing> records) {
     if (!outboxes.contains(to)) {
       LAZARET_ASSIGN(outboxes[to].queue, directory_.find(to));
     }
-    LAZARET_ASSIGN(outboxes[to].payloads.emplace_back(), payload_of(message));
+    auto payload = payload_of(message);
+    if (!payload)
+      return fail(fmt::format("cannot write {} to {}: {}", name_of(message), to.topic, payload.error().message),
+                  payload.error().kind);
+    outboxes[to].payloads.push_back(std::move(*payload));
   }
-  while (!outboxes.empty()) {
+  std::vector<Outbox*> busy;
+  busy.reserve(outboxes.size());
+  for (auto& [to, outbox] : outboxes) busy.push_back(&outbox);
+  while (!busy.empty()) {
     std::vector<Parcel> round;
-    round.reserve(outboxes.size());
-    for (auto& [to, outbox] : outboxes) round.push_back(outbox.take());
-    for (auto& sent : client_->send(std::move(round))) LAZARET_TRY(sent);
-    std::erase_if(outboxes, [](const auto& each) { return each.second.payloads.empty(); });
+    round.reserve(busy.size());
+    for (Outbox* outbox : busy) round.push_back(outbox->take());
+    for (std::size_t i = 0; auto& sent : client_->send(std::move(round))) {
+      LAZARET_ASSIGN(const auto first, sent);
+      busy[i]->end = first + busy[i]->taken;
+      ++i;
+    }
+    std::erase_if(busy, [](const Outbox* outbox) { return outbox->payloads.empty(); });
   }
+  for (const auto& [to, outbox] : outboxes) await_index(*client_, outbox);
   return {};
 }
 

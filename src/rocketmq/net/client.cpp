@@ -126,19 +126,20 @@ Result<Frame> Client::call_name_server(const Call& call) {
       fmt::format("no name server answers ({}). Check the address, and that one runs there", fmt::join(errors, "; ")));
 }
 
-std::vector<Result<>> Client::send(std::vector<Parcel> parcels) {
+std::vector<Result<std::int64_t>> Client::send(std::vector<Parcel> parcels) {
   std::vector<Addressed> calls;
   std::vector<std::string> topics;
   for (Parcel& parcel : parcels) {
     topics.push_back(parcel.topic);
     calls.push_back({.address = parcel.address, .call = send_call(std::move(parcel))});
   }
-  std::vector<Result<>> results;
+  std::vector<Result<std::int64_t>> results;
   for (auto& reply : call_all(std::move(calls))) {
     const std::string& topic = topics[results.size()];
     const auto sent =
         expect_ok(std::move(reply), {.action = "write to topic " + topic, .right = "Pub on Topic:" + topic});
-    results.push_back(sent ? Result<>() : std::unexpected(sent.error()));
+    results.push_back(sent ? Result<std::int64_t>(sent->number("queueOffset").value_or(0))
+                           : std::unexpected(sent.error()));
   }
   return results;
 }

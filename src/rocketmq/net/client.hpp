@@ -74,7 +74,8 @@ class Client {
 
   /// The results in the order asked. `ok` means that the broker has it as durably as it is set to. After an error it
   /// may be stored all the same. They are sent together, so the broker may store them in any order.
-  std::vector<Result<>> send(std::vector<Parcel> parcels);
+  /// Each gives the offset of its first message.
+  std::vector<Result<std::int64_t>> send(std::vector<Parcel> parcels);
 
   /// These leave what exists as it is. Without the right, the error holds the command for an administrator.
   Result<> ensure_topic(const std::string& address, const std::string& topic, std::int32_t queues);

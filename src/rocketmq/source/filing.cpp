@@ -45,7 +45,7 @@ class Mail {
   void send() {
     auto results = client_.send(std::exchange(parcels_, {}));
     for (std::size_t i = 0; i < results.size(); ++i) {
-      if (!results[i]) senders_[i]->result = std::move(results[i]);
+      if (!results[i]) senders_[i]->result = std::unexpected(results[i].error());
     }
     senders_.clear();
   }

@@ -53,7 +53,7 @@ def test_a_redriven_message_that_fails_again_reopens_its_case(rocketmq, desk, to
     dead_lettered(rocketmq, topic, group, 1)
     [case] = desk.ids("--from", f"%DLQ%{group}")
 
-    status = desk.execute(desk.plan("--case", case), expect=None)
+    status = desk.execute(desk.plan("--case", case), "--wait", "60s", expect=None)
 
     assert (status["state"], status["failed"]) == ("stopped", 1)
     assert [(each["id"], each["state"]) for each in desk("cases")] == [(case, "open")]
@@ -103,6 +103,15 @@ def test_a_topic_that_was_created_again_is_read_from_its_start(rocketmq, desk, t
     rocketmq.send(rocketmq.create_topic(queue), letter(topic, "b"), letter(topic, "c"))
 
     assert [desk.value(case) for case in desk.ids()] == [b"a", b"b", b"c"]
+
+
+def test_a_value_that_rocketmq_cannot_carry_stops_the_plan_and_names_its_case(rocketmq, desk, topic, group):
+    rocketmq.send(rocketmq.create_topic(f"%DLQ%{group}"), letter(topic, "a"))
+    [case] = desk.ids("--from", f"%DLQ%{group}")
+    desk.change("fix", case, "--value", "")
+
+    assert f"cannot write case {case}" in desk.refusal("redrive", "--plan", desk.plan("--all"), *EXECUTE, expect=2)
+    assert desk.states() == ["fixed"]
 
 
 def test_a_write_only_dead_letter_topic_is_named_with_its_cure(rocketmq, desk, topic, group):

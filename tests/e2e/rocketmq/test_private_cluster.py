@@ -143,3 +143,18 @@ def test_two_brokers_keep_the_contract_and_their_id_when_an_address_changes(proc
         wait_for(lambda: list(rocketmq.brokers()), ["broker-a"])
 
         assert desk.redrive("--case", case)["sent"] == 1
+
+
+@pytest.mark.slow
+def test_a_broker_of_any_name_is_shown_and_given_by_that_name(processes, tmp_path):
+    with private_rocketmq(tmp_path, settings={"brokerName": "prod-mq-07"}) as rocketmq:
+        desk = Desk(processes, tmp_path / "cases.db", options=["--namesrv", rocketmq.address])
+        topic, group, queue = rocketmq.topic(queues=2), rocketmq.group(), "prod-mq-07:1"
+        rocketmq.send(topic, "twelve", queue=queue)
+        rocketmq.commit(group, topic, 0, queue)
+
+        desk.change("isolate", "--group", group, "--topic", topic, "--partition", queue)
+        desk.redrive("--from", f"{topic}_quarantine", "--all")
+
+        assert [each.queue for each in rocketmq.read(topic)] == [queue, queue]
+        assert queue in Desk(processes, desk.store).run("cases").stdout

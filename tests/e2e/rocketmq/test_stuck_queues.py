@@ -32,8 +32,7 @@ def test_it_is_seen_and_freed_while_the_consumer_runs(rocketmq, desk, group):
     assert not desk(*isolating(group, topic))["executed"]
 
     running = desk.start(*isolating(group, topic), "--for", "500ms", *EXECUTE)
-    running.wait_for_output("next pull")
-    assert running.running
+    wait_until(lambda: rocketmq.committed(group, topic, "broker-a:1") > 2, "the reset")
     rocketmq.send(topic, "wakes the pull", queue="broker-a:1")
     assert running.wait() == 0
 
