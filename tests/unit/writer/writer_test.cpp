@@ -38,7 +38,7 @@ class WriterOnMock : public ::testing::Test, private GroupEvents {
   void on_committed(std::span<const Result<>> /*results*/) override {}
   void on_log_record(PartitionId /*source*/, const Record& /*record*/) override {}
   void on_log_passed(PartitionId /*source*/, std::int64_t /*offset*/) override {}
-  void on_loaded(PartitionId /*source*/, const Record& /*record*/) override {}
+  bool on_loaded(PartitionId /*source*/, const Record& /*record*/) override { return true; }
   void on_load_ended(PartitionId /*source*/, std::int64_t /*until*/, std::int64_t /*log_end*/) override {}
   void on_unreadable(PartitionId /*source*/, std::string /*cause*/) override {}
   void on_invalid(PartitionId /*source*/, Error /*error*/) override {}
