@@ -15,6 +15,7 @@
 #include "handlers/http_reply.hpp"
 #include "handlers/http_request.hpp"
 #include "handlers/pool.hpp"
+#include "tls/client_context.hpp"
 
 namespace lazaret::handlers {
 namespace {
@@ -153,31 +154,6 @@ class Connection {
   bool interrupted_ = false;
 };
 
-Result<asio::ssl::context> tls_context(const HttpOptions& options) {
-  asio::ssl::context context(asio::ssl::context::tls_client);
-  SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
-  context.set_verify_mode(asio::ssl::verify_peer);
-  context.set_password_callback([](auto, auto) { return std::string(); });  // Or OpenSSL would ask the terminal.
-  error_code error;
-  const auto refuse = [&](std::string_view what, std::string_view file) {
-    return fail(fmt::format("cannot read {} in PEM from {}: {}", what, file, error.message()), Error::Kind::usage);
-  };
-  if (options.ca_file.empty()) {
-    // The OpenSSL that we ship with does not know where this system keeps its authorities.
-    std::ignore = context.set_default_verify_paths(error);
-    std::ignore = context.add_verify_path("/etc/ssl/certs", error);
-    std::ignore = context.load_verify_file("/etc/pki/tls/cert.pem", error);
-  } else if (context.load_verify_file(options.ca_file, error)) {
-    return refuse("certificates", options.ca_file);
-  }
-  if (options.cert_file.empty()) return context;
-  const auto& key_file = options.key_file.empty() ? options.cert_file : options.key_file;
-  if (context.use_certificate_chain_file(options.cert_file, error)) return refuse("a certificate", options.cert_file);
-  if (context.use_private_key_file(key_file, asio::ssl::context::pem, error))
-    return refuse("its unencrypted key", key_file);
-  return context;
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Handler>> http_handler(const HttpOptions& options) {
@@ -187,7 +163,8 @@ Result<std::unique_ptr<Handler>> http_handler(const HttpOptions& options) {
   if (!table) return std::unexpected(table.error());
   Site site{.writer = *std::move(writer), .table = *table, .tls = {}};
   if (site.writer.endpoint().tls) {
-    auto context = tls_context(options);
+    auto context =
+        tls::client_context({.ca_file = options.ca_file, .cert_file = options.cert_file, .key_file = options.key_file});
     ERR_clear_error();
     if (!context) return std::unexpected(context.error());
     site.tls = *std::move(context);

@@ -19,7 +19,4 @@ inline constexpr std::string_view kBrokerName = "RocketMQ";
 /// The partition that people call `broker-a:2`. Nothing for other text.
 [[nodiscard]] std::optional<std::int32_t> parse_queue_name(std::string_view name);
 
-/// The part of `Stored::id` that producers and RocketMQ's tools know as the message id.
-[[nodiscard]] std::string_view producers_id(std::string_view id);
-
 }  // namespace lazaret::rocketmq

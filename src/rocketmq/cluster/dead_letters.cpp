@@ -6,6 +6,7 @@
 #include "format/envelope.hpp"
 #include "rocketmq/cluster/connect.hpp"
 #include "rocketmq/cluster/queues.hpp"
+#include "rocketmq/net/origins.hpp"
 #include "rocketmq/wire/names.hpp"
 
 namespace lazaret::rocketmq {
@@ -19,40 +20,6 @@ std::string first_topic_of(const Stored& letter, std::string_view group) {
   return std::string(topic);
 }
 
-Call lookup_call(const format::Origin& origin) {
-  return {.request = Request::find_by_key,
-          .fields = {{"topic", origin.topic},
-                     {"key", std::string(producers_id(origin.message_id))},
-                     {"maxNum", "32"},
-                     {"beginTimestamp", "0"},
-                     {"endTimestamp", std::to_string(INT64_MAX)},
-                     {"_UNIQUE_KEY_QUERY", "true"}}};
-}
-
-/// Asks one broker about the origins that have no place yet. It may have deleted them, or not let us look.
-Result<> look_up(Client& client, const Shard& shard, std::span<format::Origin* const> origins) {
-  std::vector<format::Origin*> asked;
-  std::vector<Addressed> calls;
-  for (format::Origin* origin : origins) {
-    if (origin->offset >= 0 || producers_id(origin->message_id).empty()) continue;
-    asked.push_back(origin);
-    calls.push_back({.address = shard.address, .call = lookup_call(*origin)});
-  }
-  for (std::size_t i = 0; auto& reply : client.call_all(std::move(calls))) {
-    format::Origin& origin = *asked[i++];
-    if (!reply)
-      return fail(fmt::format("cannot look up where a dead letter was in {}: {}", origin.topic, reply.error().message));
-    if (reply->code != Reply::ok) continue;
-    for (const Stored& found : read_stored(reply->body).value_or(std::vector<Stored>())) {
-      if (found.topic != origin.topic || found.id() != origin.message_id) continue;
-      origin.partition = partition_of(shard.broker, found.queue);
-      origin.offset = found.offset;
-      origin.timestamp = found.stored_at;
-    }
-  }
-  return {};
-}
-
 Result<> place_origins(Client& client, Directory& directory, const Queue& from, std::span<format::Origin> origins) {
   std::map<std::string, std::vector<format::Origin*>> by_topic;
   for (format::Origin& origin : origins) by_topic[origin.topic].push_back(&origin);
@@ -63,18 +30,13 @@ Result<> place_origins(Client& client, Directory& directory, const Queue& from, 
     // A dead letter nearly always lies on the broker that had the message.
     std::ranges::partition(*shards, [&](const Shard& shard) { return shard.broker == from.shard.broker; });
     for (const Shard& shard : *shards) {
-      if (!shard.address.empty()) LAZARET_TRY(look_up(client, shard, some));
+      if (!shard.address.empty()) LAZARET_TRY(find_origins(client, shard, some));
     }
   }
   return {};
 }
 
 }  // namespace
-
-std::string_view producers_id(std::string_view id) {
-  for (int part = 0; part < 2; ++part) id = id.substr(0, id.rfind('-'));
-  return id;
-}
 
 Result<std::vector<std::vector<Header>>> origins_of(Client& client, Directory& directory, const Queue& from,
                                                     std::span<const Stored> letters) {

@@ -19,9 +19,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Opens the store again after a failure, which may have been its connection's.
-class CaseKeeper {
+class ReopeningStore {
  public:
-  CaseKeeper(std::string location, std::shared_ptr<broker::Cluster> cluster)
+  ReopeningStore(std::string location, std::shared_ptr<broker::Cluster> cluster)
       : location_(std::move(location)), cluster_(std::move(cluster)) {}
 
   Result<> open() {
@@ -99,13 +99,13 @@ class PopProtocol final : public Protocol {
     LAZARET_ASSIGN(auto sites, scout.begin());
     LAZARET_ASSIGN(auto cluster, connect(client));
     LAZARET_ASSIGN(auto store, cases::store_location(settings_.store));
-    const auto keeper = std::make_shared<CaseKeeper>(std::move(store), std::move(cluster));
+    const auto keeper = std::make_shared<ReopeningStore>(std::move(store), std::move(cluster));
     LAZARET_TRY(keeper->open());
     fit_to_order(joining, sites);
     PopSource::Settings settings{.traits = joining.traits,
                                  .tags = tags,
                                  .invisible = settings_.invisible_time,
-                                 .keep = std::bind_front(&CaseKeeper::keep, keeper),
+                                 .keep = std::bind_front(&ReopeningStore::keep, keeper),
                                  .leave_note = std::bind_front(leave_note, std::ref(*client), joining.options.group),
                                  .wake = joining.wake};
     return std::make_unique<PopMembership>(joining, std::move(client), std::move(settings), std::move(scout),

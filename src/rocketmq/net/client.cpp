@@ -119,7 +119,8 @@ Result<Frame> Client::call_name_server(const Call& call) {
     auto reply = this->call(access_.name_servers[turn], call);
     if (reply && !refusal) name_server_ = turn;
     if (reply && reply->code == Reply::ok) return reply;
-    reply ? void(refusal = std::move(*reply)) : errors.push_back(reply.error().message);
+    if (!reply) errors.push_back(reply.error().message);
+    if (reply) refusal = std::move(*reply);
   }
   if (refusal) return std::move(*refusal);
   return fail(

@@ -14,6 +14,8 @@
 #include <thread>
 
 #include "core/notices.hpp"
+#include "core/try.hpp"
+#include "tls/client_context.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -71,7 +73,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!site_.tls) co_return "";
 
     SSL* session = tls_.emplace(socket_, *site_.tls).native_handle();
-    if (site_.access.verify_host) SSL_set1_host(session, host.c_str());
+    if (site_.access.verify_host && SSL_set1_host(session, host.c_str()) != 1) co_return "that is not a host name";
     SSL_set_tlsext_host_name(session, host.c_str());  // NOLINT(cppcoreguidelines-pro-type-cstyle-cast)
     std::tie(error) = co_await tls_->async_handshake(asio::ssl::stream_base::client, kAsTuple);
     if (const auto verdict = SSL_get_verify_result(session); verdict != X509_V_OK) {
@@ -132,10 +134,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     written_ = std::exchange(queued_, {});
     auto then = [self = shared_from_this()](error_code error, std::size_t) {
       self->writing_ = false;
-      error ? self->close("the connection was lost") : self->write();
+      if (error) return self->close("the connection was lost");
+      self->write();
     };
-    tls_ ? asio::async_write(*tls_, asio::buffer(written_), then)
-         : asio::async_write(socket_, asio::buffer(written_), then);
+    if (tls_) return asio::async_write(*tls_, asio::buffer(written_), then);
+    asio::async_write(socket_, asio::buffer(written_), then);
   }
 
   void watch() {
@@ -185,20 +188,12 @@ class AsioTransport final : public Transport {
   explicit AsioTransport(const Access& access) : site_{.access = access} {}
   ~AsioTransport() override { site_.io.stop(); }
 
-  Result<> load_certificates() try {
+  Result<> use_tls() {
     const Access& access = site_.access;
-    auto& tls = site_.tls.emplace(asio::ssl::context::tls_client);
-    tls.set_verify_mode(asio::ssl::verify_peer);
-    access.ca_file.empty() ? tls.set_default_verify_paths() : tls.load_verify_file(access.ca_file);
-    if (access.cert_file.empty()) return {};
-    tls.use_certificate_chain_file(access.cert_file);
-    tls.use_private_key_file(access.key_file.empty() ? access.cert_file : access.key_file, asio::ssl::context::pem);
+    LAZARET_ASSIGN(
+        site_.tls,
+        tls::client_context({.ca_file = access.ca_file, .cert_file = access.cert_file, .key_file = access.key_file}));
     return {};
-  } catch (const boost::system::system_error& error) {
-    return fail(
-        fmt::format("cannot load the PEM files of ssl.ca.location, ssl.certificate.location or ssl.key.location: {}",
-                    error.what()),
-        Error::Kind::usage);
   }
 
   void start(const std::string& address, Call call, Then then, Duration longer) override {
@@ -226,8 +221,7 @@ class AsioTransport final : public Transport {
 
 Result<std::unique_ptr<Transport>> Transport::open(const Access& access) {
   auto transport = std::make_unique<AsioTransport>(access);
-  if (const auto loaded = access.tls ? transport->load_certificates() : Result<>(); !loaded)
-    return std::unexpected(loaded.error());
+  if (access.tls) LAZARET_TRY(transport->use_tls());
   return transport;
 }
 

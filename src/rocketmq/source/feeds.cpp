@@ -112,7 +112,8 @@ void Feeds::pop_trial() {
   if (leases_.trials() > 0 || loop_.now() < next_trial_ || std::ranges::any_of(trial_feeds_, &Feed::pops)) return;
   Feed& feed = trial_feeds_[trial_turn_ % trial_feeds_.size()];
   next_trial_ = loop_.now() + (kTrialInterval / std::ssize(trial_feeds_));
-  is_readable(feed) ? start(feed, 1, false) : void(++trial_turn_);
+  if (is_readable(feed)) return start(feed, 1, false);
+  ++trial_turn_;
 }
 
 void Feeds::start(Feed& feed, std::size_t count, bool gather) {
@@ -141,7 +142,8 @@ void Feeds::on_popped(Feed& feed, Time asked, Result<Frame> reply) {
   const bool found = reply && reply->code == Reply::ok;
   const bool empty = reply && (reply->code == Reply::polling_timeout || reply->code == Reply::nothing_to_pull);
   feed.backlog = found && reply->number("restNum") > 0;
-  if (feed.kind == Feed::Kind::trials) found ? expect_trial() : void(++trial_turn_);
+  if (feed.kind == Feed::Kind::trials && found) expect_trial();
+  if (feed.kind == Feed::Kind::trials && !found) ++trial_turn_;
 
   const auto taken = empty ? Result<>() : take_reply(feed, asked, std::move(reply));
   if (feed.kind == Feed::Kind::source) feed.station->trouble = taken ? "" : taken.error().message;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "clock/clock.hpp"
+#include "rocketmq/net/origins.hpp"
 #include "rocketmq/wire/names.hpp"
 
 namespace lazaret::rocketmq {
@@ -63,35 +64,14 @@ void add_receipts(Mail& mail, std::span<Filing> filings) {
   }
 }
 
-/// Asks the broker's index for the first place of messages that it has since moved. Those that it lacks keep none.
-void find_origins(Client& client, std::span<Filing> filings) {
-  std::vector<Addressed> calls;
-  std::vector<std::pair<format::Origin*, std::string_view>> lost;
+/// A case is better without its first place than not at all, so a failure is left to the write that follows.
+void place_origins(Client& client, std::span<Filing> filings) {
+  std::map<std::pair<std::string, std::string>, std::vector<format::Origin*>> by_broker;
   for (Filing& filing : filings) {
-    if (!filing.entry || filing.entry->envelope.origin.offset >= 0) continue;
-    format::Envelope& envelope = filing.entry->envelope;
-    const Header* id = format::Fields(envelope.message.headers).find("UNIQ_KEY");
-    if (id == nullptr) continue;
-    Fields fields{{"topic", filing.site.topic},
-                  {"key", id->value.value_or("")},
-                  {"maxNum", "32"},
-                  {"beginTimestamp", "0"},
-                  {"endTimestamp", std::to_string(INT64_MAX)},
-                  {"_UNIQUE_KEY_QUERY", "true"}};
-    calls.push_back(
-        {.address = filing.site.address, .call = {.request = Request::find_by_key, .fields = std::move(fields)}});
-    lost.emplace_back(&envelope.origin, filing.site.broker);
+    if (filing.entry) by_broker[{filing.site.broker, filing.site.address}].push_back(&filing.entry->envelope.origin);
   }
-  const auto replies = client.call_all(std::move(calls));
-  for (std::size_t i = 0; i < replies.size(); ++i) {
-    const auto [origin, broker] = lost[i];
-    for (const Stored& found :
-         read_stored(replies[i] ? std::string_view(replies[i]->body) : "").value_or(std::vector<Stored>())) {
-      if (found.topic != origin->topic || found.id() != origin->message_id) continue;
-      origin->partition = partition_of(broker, found.queue);
-      origin->offset = found.offset;
-    }
-  }
+  for (const auto& [broker, origins] : by_broker)
+    std::ignore = find_origins(client, {.broker = broker.first, .address = broker.second}, origins);
 }
 
 void keep_cases(const KeepCases& keep, std::span<Filing> filings) {
@@ -125,7 +105,7 @@ void file_entries(Client& client, std::span<Filing> filings) {
 }
 
 void file_quarantines(Client& client, const KeepCases& keep, std::span<Filing> filings) {
-  find_origins(client, filings);
+  place_origins(client, filings);
   keep_cases(keep, filings);  // First, because it is the one that can be repeated without a trace.
   Mail mail(client);
   for (Filing& filing : filings) {

@@ -53,7 +53,8 @@ void Leases::move(Held& held, Stage stage) {
 
 void Leases::set_lent(Held& held, bool lent) {
   held.lent = lent;
-  lent ? void(++held.batch->claims) : unclaim(*held.batch);
+  if (!lent) return unclaim(*held.batch);
+  ++held.batch->claims;
 }
 
 void Leases::charge(Batch& batch, std::size_t bytes) {

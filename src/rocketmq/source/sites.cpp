@@ -51,8 +51,11 @@ std::vector<Site> Scout::look(std::optional<Error>& trouble) {
     if (!sites) trouble = sites.error();
     for (Site& site : std::move(sites).value_or(std::vector<Site>())) {
       site.fifo = fifo;
-      const auto ready = prepare(site);
-      ready ? all.push_back(std::move(site)) : void(trouble = ready.error());
+      if (const auto ready = prepare(site)) {
+        all.push_back(std::move(site));
+      } else {
+        trouble = ready.error();
+      }
     }
   }
   show_presence(all);

@@ -53,7 +53,7 @@ PopSource::Admission PopSource::admit(core::Delivery& delivery) {
   if (held.stage == Held::Stage::open && loop_.now() >= held.expires) {
     loop_.warn("lapse", "the lease on a message of topic " + held.feed().station->topic +
                             " ran out, so the broker will deliver it again");
-    held.feed().fifo() ? abandon(*held.batch) : leases_.move(held, Held::Stage::over);
+    abandon(held);
   }
   if (held.stage == Held::Stage::open) return Admission::run;
   leases_.set_lent(held, false);
@@ -73,7 +73,9 @@ void PopSource::done(core::Delivery& delivery) {
 
 void PopSource::wait(core::Delivery& delivery, Time due) {
   Held& held = held_of(delivery);
-  if (take_back(held)) held.feed().fifo() ? return_queue(held, due) : defer(held, due, next_trial(held));
+  if (!take_back(held)) return;
+  if (held.feed().fifo()) return return_queue(held, due);
+  defer(held, due, next_trial(held));
 }
 
 void PopSource::quarantine(core::Delivery& delivery, std::string why) {
@@ -113,9 +115,10 @@ void PopSource::hand_back(Held& held) {
   defer(held, loop_.now(), held.on_trial() ? std::max(next_trial(held), 1U) : next_trial(held));
 }
 
-void PopSource::abandon(Batch& batch) {
-  for (Held& held : batch.records) {
-    if (held.stage <= Held::Stage::open) leases_.move(held, Held::Stage::over);
+/// Leaves it to lapse. What is behind it in a FIFO queue must not run either.
+void PopSource::abandon(Held& held) {
+  for (Held& each : held.feed().fifo() ? std::span(held.batch->records) : std::span(&held, 1)) {
+    if (each.stage <= Held::Stage::open) leases_.move(each, Held::Stage::over);
   }
 }
 

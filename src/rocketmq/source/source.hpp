@@ -59,7 +59,7 @@ class PopSource final : public broker::Source {
   // source.cpp
   bool take_back(Held& held);
   void hand_back(Held& held);
-  void abandon(Batch& batch);
+  void abandon(Held& held);
 
   // source_intake.cpp
   void arrived(Batch& batch);

@@ -42,7 +42,7 @@ void PopSource::recall(Batch& batch) {
       if (!gathering->add(word, std::move(reply), station)) return;
       if (!gathering->error) return apply(*kept, gathering->words);
       loop_.warn("tally", gathering->error->message);
-      abandon(*kept);
+      abandon(kept->records.front());
     };
     loop_.ask(station.address, committed_offset_call(options_.group, station.retry_topic, slot_of(batch, word)), then);
   }

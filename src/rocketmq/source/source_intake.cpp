@@ -42,7 +42,8 @@ void PopSource::lend(broker::Borrower& borrower, Held& held) {
   held.suspect = held.suspect || held.deaths() > 0;
   leases_.move(held, Held::Stage::open);
   leases_.set_lent(held, true);
-  held.history && !feed.fifo() ? borrower.lend_retry(held) : borrower.lend_fresh(held);
+  if (held.history && !feed.fifo()) return borrower.lend_retry(held);
+  borrower.lend_fresh(held);
 }
 
 /// Returns whether there is a record for the handler. If not, the message has been dealt with.
@@ -77,7 +78,7 @@ bool PopSource::unpack_entry(Held& held) {
   if (!entry && entry.error().kind == Error::Kind::failed) {
     // A newer member wrote it, and can have it.
     error_ = Error{.message = "in topic " + held.feed().reading.topic + ", " + entry.error().message};
-    held.feed().fifo() ? abandon(*held.batch) : leases_.move(held, Held::Stage::over);
+    abandon(held);
   } else if (!entry) {
     refuse(held, entry.error());
   } else {

@@ -1,0 +1,1 @@
+lazaret_module(PUBLIC fmt::fmt OpenSSL::SSL)
