@@ -18,6 +18,10 @@ constexpr Duration kPopBackOff = 1s;
 constexpr Duration kLookInterval = 5s;
 constexpr Duration kTrialInterval = 1s;
 
+/// A POP for a trial does not wait, so it can claim any later time, and its reply tells the broker's. A time of 0
+/// should mean the broker's own, but with ACLs, brokers up to 5.3 then drop every POP.
+constexpr Duration kAnySkew = 24h * 365;
+
 /// A POP brings at most 32 messages, and waking three threads for each would cost more than handling them. So while a
 /// backlog keeps many under way, their replies are gathered.
 constexpr Duration kGathering = 2ms;
@@ -124,6 +128,7 @@ void Feeds::start(Feed& feed, std::size_t count, bool gather) {
                 .count = static_cast<std::int32_t>(count),
                 .invisible = settings_.invisible,
                 .wait = trials ? Duration() : kLongPoll,
+                .sent = loop_.now() + (trials ? kAnySkew : feed.station->clock_ahead),
                 .tags = source ? scout_.tag_expression() : "*",
                 .fifo = feed.fifo()};
   ++feed.pops;
@@ -140,10 +145,15 @@ void Feeds::on_popped(Feed& feed, Time asked, Result<Frame> reply) {
   --feed.pops;
   --under_way_;
   const bool found = reply && reply->code == Reply::ok;
-  const bool empty = reply && (reply->code == Reply::polling_timeout || reply->code == Reply::nothing_to_pull);
+  const bool empty = reply && (reply->code == Reply::polling_timeout || reply->code == Reply::nothing_to_pull) &&
+                     !reply->remark.contains("too much");
   feed.backlog = found && reply->number("restNum") > 0;
-  if (feed.kind == Feed::Kind::trials && found) expect_trial();
-  if (feed.kind == Feed::Kind::trials && !found) ++trial_turn_;
+  if (feed.kind == Feed::Kind::trials) {
+    if (found) expect_trial();
+    if (!found) ++trial_turn_;
+    if (const auto time = reply ? reply->number("popTime") : std::nullopt)
+      feed.station->clock_ahead = format::from_epoch_ms(*time) - asked;
+  }
 
   const auto taken = empty ? Result<>() : take_reply(feed, asked, std::move(reply));
   if (feed.kind == Feed::Kind::source) feed.station->trouble = taken ? "" : taken.error().message;

@@ -25,7 +25,7 @@ class Mail {
  public:
   explicit Mail(Client& client) : client_(client) {}
 
-  void add(Filing& filing, const std::string& topic, std::int32_t queue, const Message& message, Time deliver_at = {}) {
+  void add(Filing& filing, const std::string& topic, std::int32_t queue, const Message& message, Duration delay = {}) {
     auto payload = payload_of(message);
     if (payload && payload->body.size() > kLargestParcel)
       payload = fail("it is too large for a broker", Error::Kind::usage);
@@ -33,8 +33,8 @@ class Mail {
       filing.result = std::unexpected(payload.error());
       return;
     }
-    if (deliver_at > now())
-      add_property(payload->properties, "TIMER_DELIVER_MS", std::to_string(format::epoch_ms(deliver_at)));
+    // Not as a time of day, since the broker's clock may differ from ours.
+    if (delay >= 1ms) add_property(payload->properties, "TIMER_DELAY_MS", std::to_string(delay / 1ms));
     parcels_.push_back({.broker = filing.site.broker,
                         .address = filing.site.address,
                         .topic = topic,
@@ -96,9 +96,9 @@ void file_entries(Client& client, std::span<Filing> filings) {
   Mail mail(client);
   for (Filing& filing : filings) {
     if (!filing.entry) continue;
-    const Time deliver_at = std::min(filing.entry->due, now() + kLongestTimer);
+    const Duration delay = std::min(filing.entry->due - now(), kLongestTimer);
     const std::int32_t queue = filing.entry->deaths_if_lapsed > 0 ? kTrialQueue : kEntryQueue;
-    mail.add(filing, filing.site.retry_topic, queue, to_message(std::move(*filing.entry)), deliver_at);
+    mail.add(filing, filing.site.retry_topic, queue, to_message(std::move(*filing.entry)), delay);
   }
   add_receipts(mail, filings);
   mail.send();

@@ -18,8 +18,9 @@ namespace lazaret::rocketmq {
 /// A site, as it stands now.
 struct Station : Site {
   std::int32_t first_partition = 0;
-  bool listed = true;     ///< Whether the name servers still name it.
-  std::string trouble{};  ///< Why it cannot be read.
+  bool listed = true;      ///< Whether the name servers still name it.
+  std::string trouble{};   ///< Why it cannot be read.
+  Duration clock_ahead{};  ///< The broker's, of ours.
   bool acking = false;
   Time next_ack{};
 

@@ -40,7 +40,7 @@ std::optional<std::int64_t> listed_number(std::string_view list, std::string_vie
 Call pop_call(const Reading& reading, const Pop& pop) {
   return {.request = Request::pop,
           .fields = {{"bname", reading.broker},
-                     {"bornTime", "0"},  // The broker then goes by its own clock.
+                     {"bornTime", std::to_string(format::epoch_ms(pop.sent))},
                      {"consumerGroup", reading.group},
                      {"exp", pop.tags},
                      {"expType", "TAG"},

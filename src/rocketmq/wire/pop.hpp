@@ -27,6 +27,7 @@ struct Pop {
   std::int32_t count = kLargestPop;
   Duration invisible{};
   Duration wait{};  ///< How long the broker may hold the request while there is nothing.
+  Time sent{};      ///< By the broker's clock. It drops a request that looks older than its wait.
   std::string tags = "*";
   bool fifo = false;
 };

@@ -29,7 +29,8 @@ def stage(rocketmq, processes):
 
 @MODES
 def test_the_one_message_that_kills_the_process_is_found_within_five_deaths(stage, ordering):
-    stage.send(*healthy(500), scripted("segfault", "killer"), *healthy(500, "j"))
+    for messages in (healthy(500), [scripted("segfault", "killer")], healthy(500, "j")):
+        stage.send(*messages)
     wanted = {each.keys for each in healthy(500) + healthy(500, "j")}
     _, dead = supervise_with_traffic(
         stage, lambda _: stage.letters() and wanted <= set(stage.done()), ordering=ordering
