@@ -586,7 +586,7 @@ paths:
                 properties:
                   group: {type: string}
                   topic: {type: string}
-                  partition: {type: integer}
+                  partition: {type: [integer, string], description: "Its number, or a RocketMQ queue's name."}
                   through: {$ref: '#/components/schemas/Offset', description: Save all from the commit to this offset.}
                   wait:
                     type: boolean
@@ -1325,7 +1325,10 @@ components:
       properties:
         id: {type: string}
         state: {type: string, enum: [running, done, failed, interrupted]}
-        what: {type: string, description: The step that is under way.}
+        what:
+          type: string
+          description: The step that is under way. An isolate has `waiting for members` when they must be stopped, and
+            `waiting for the consumer` while a running RocketMQ consumer has yet to take the new offset.
         done: {type: integer}
         total: {type: integer, description: 0 while it is not known.}
         notes:

@@ -69,7 +69,7 @@ CREATE TABLE credentials (
 CREATE TABLE alerts (
   scope TEXT, id TEXT, ended_at BIGINT, book TEXT NOT NULL, kind TEXT NOT NULL, consumer_group TEXT NOT NULL,
   topic TEXT NOT NULL, cause TEXT NOT NULL, partitions TEXT NOT NULL, summary TEXT NOT NULL, action TEXT NOT NULL,
-  started_at BIGINT NOT NULL, PRIMARY KEY (scope, ended_at, id));
+  started_at BIGINT NOT NULL, queues TEXT NOT NULL, PRIMARY KEY (scope, ended_at, id));
 CREATE TABLE jobs (
   id TEXT PRIMARY KEY, person TEXT NOT NULL, body TEXT NOT NULL, ended BIGINT NOT NULL, cancelled BIGINT NOT NULL,
   changed_at BIGINT NOT NULL);

@@ -26,6 +26,7 @@ struct AlertRow {
   std::string summary;
   std::string action;
   Time started_at{};
+  std::string queues;
 };
 
 namespace {
@@ -46,7 +47,8 @@ AlertRow row_of(const std::string& scope, const Booked& booked) {
           .partitions = fmt::to_string(fmt::join(alert.partitions, ",")),
           .summary = alert.summary,
           .action = alert.action,
-          .started_at = alert.started_at};
+          .started_at = alert.started_at,
+          .queues = fmt::to_string(fmt::join(alert.queues, ","))};
 }
 
 watch::Alert alert_of(const AlertRow& row) {
@@ -63,6 +65,7 @@ watch::Alert alert_of(const AlertRow& row) {
   if (!firing) alert.ended_at = row.ended_at;
   for (const auto each : format::split(row.partitions, ','))
     alert.partitions.insert(format::number_from<std::int32_t>(each).value_or(0));
+  for (const auto each : format::split(row.queues, ',')) alert.queues.emplace(each);
   return alert;
 }
 

@@ -16,7 +16,7 @@ struct IsolateRequest {
   std::optional<Duration> wait{};         ///< How long to wait for the members to leave.
   Duration confirm{};                     ///< How long a live group's commit must stand still before anything is saved.
   bool execute = false;
-  std::function<bool()> keep_waiting = [] { return true; };  ///< Asked again and again while members remain.
+  std::function<bool()> keep_waiting = [] { return true; };  ///< Asked again and again while it waits for members.
 };
 
 /// Where records are kept.

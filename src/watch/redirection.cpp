@@ -42,7 +42,7 @@ Result<> await_redirection(broker::Cluster& cluster, const IsolateRequest& reque
       return {};  // The next record is not there yet, or is in the way too.
     }
     if (followed) continue;
-    if (clock.now() - began >= request.wait.value_or(kTimeToFollow)) {
+    if (clock.now() - began >= request.wait.value_or(kTimeToFollow) || !request.keep_waiting()) {
       return fail(
           fmt::format("the record is saved and the broker has offset {}, but no consumer of group {} has taken that "
                       "yet, so the queue is still stuck. {}",

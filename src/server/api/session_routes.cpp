@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/routing.hpp"
 #include "cases/approval.hpp"
 #include "format/words.hpp"
 #include "server/api/api.hpp"
@@ -26,7 +27,7 @@ Result<app::Value> session_of(const Call& call) {
   const app::Settings& server = call.post().context.settings;
   LAZARET_ASSIGN(const bool approval, cases::is_approval_required(*call.desk));
   auto session = std::get<app::Object>(app::to_value(call.person).data);
-  session.push_back(field("server", ServerFacts{.broker = server.has("namesrv") ? "rocketmq" : "kafka",
+  session.push_back(field("server", ServerFacts{.broker = app::is_rocketmq(*call.post().cluster) ? "rocketmq" : "kafka",
                                                 .cluster = call.post().cluster->id(),
                                                 .store = call.desk->db().choose("sqlite", "postgresql"),
                                                 .approval_required = approval,

@@ -74,15 +74,20 @@ Result<Reply> isolate(Call& call) {
   if (request.confirm > std::chrono::minutes(1)) return call.settings().refuse("for", "it is at most 1m");
   const auto say = [&](std::string_view line) { context.log(LogLevel::info, line); };
   request.execute = false;
-  LAZARET_ASSIGN(const auto preview, app::isolate(context, call.post().cluster, request, say));
+  LAZARET_ASSIGN(const auto preview, app::isolate(context, call.post().cluster, request, [&](std::string_view line) {
+                   if (!context.execute) say(line);
+                 }));
   const app::IsolateReport& plan = preview.report;
-  if (!context.execute || plan.records == 0) return action_reply(call, plan);
-  LAZARET_TRY(cases::record_intent(*call.desk, "isolate", plan.records,
-                                   fmt::format("group {}, {}[{}], offsets {} to {}", plan.group, plan.topic,
-                                               plan.partition, plan.committed, plan.resume_at - 1)));
+  if (!context.execute) return action_reply(call, plan);
+  if (plan.records > 0) {
+    LAZARET_TRY(cases::record_intent(
+        *call.desk, "isolate", plan.records,
+        fmt::format("group {}, {}[{}], offsets {} to {}", plan.group, plan.topic,
+                    broker::spelled(plan.partition, plan.queue), plan.committed, plan.resume_at - 1)));
+  }
   request.execute = true;
   request.keep_waiting = [&] {
-    context.progress("waiting for members", 0, 0);
+    context.progress(preview.why_stop.empty() ? "waiting for the consumer" : "waiting for members", 0, 0);
     return !call.stop.stop_requested();
   };
   LAZARET_ASSIGN(const auto done, app::isolate(context, call.post().cluster, request, say));
