@@ -166,11 +166,15 @@ Result<cases::Filter> filter_of(const Settings& settings) {
   return filter;
 }
 
-Result<cases::Display> display_of(const Settings& settings) {
-  cases::Display display;
+Result<format::Mask> mask_of(const Settings& settings) {
   auto mask = format::Mask::parse(settings.list("mask"));
   if (!mask) return settings.refuse("mask", mask.error().message);
-  if (!settings.has("unmask")) display.mask = *std::move(mask);
+  return settings.has("unmask") ? format::Mask{} : *std::move(mask);
+}
+
+Result<cases::Display> display_of(const Settings& settings) {
+  cases::Display display;
+  LAZARET_ASSIGN(display.mask, mask_of(settings));
   if (settings.has("decoder")) {
     display.decoder = [command = settings.text("decoder")](const std::string& value) {
       return handlers::pipe_through(command, value);

@@ -35,6 +35,7 @@ void hand_over(cases::Desk& desk, const Context& context);
 [[nodiscard]] Result<cases::Filter> filter_of(const Settings& settings);
 
 /// From `display_options`.
+[[nodiscard]] Result<format::Mask> mask_of(const Settings& settings);
 [[nodiscard]] Result<cases::Display> display_of(const Settings& settings);
 
 /// The filter of a change, with `id` and `all`. Refuses to take every case unless `all` says so.

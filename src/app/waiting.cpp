@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/case_desk.hpp"
 #include "app/quarantine_target.hpp"
 #include "app/retry_log_reader.hpp"
 #include "app/routing.hpp"
@@ -23,20 +24,25 @@ bool is_selected(const WaitingRequest& request, const format::Envelope& envelope
          envelope.history.failure.reason.contains(request.error);
 }
 
-WaitingRecord row_of(const kafka::Entry& entry, bool owned) {
+WaitingRecord row_of(const kafka::Entry& entry, bool owned, const format::Mask& mask) {
   const auto& [message, origin, history] =
       std::tie(entry.envelope.message, entry.envelope.origin, entry.envelope.history);
   const bool failed = history.first_failure != Time{};
   const bool delayed = entry.due > now();
+  cases::FullCase shown{.head = {.record_key = message.key, .reason = history.failure.reason}};
+  if (mask.has_fields()) {
+    shown.body.value = message.value;
+    cases::Display{.mask = mask}.scrub(shown);
+  }
   return {.topic = origin.topic,
           .partition = origin.partition,
           .offset = origin.offset,
-          .key = message.key,
+          .key = std::move(shown.head.record_key),
           .state = delayed ? "delayed" : (failed || !entry.key.plan.empty() ? "due" : "behind"),
           .due = entry.due != Time{} && (failed || delayed) ? std::optional(entry.due) : std::nullopt,
           .attempts = history.attempts,
           .class_ = failed ? std::optional(history.failure.failure_class) : std::nullopt,
-          .reason = history.failure.reason,
+          .reason = std::move(shown.head.reason),
           .first_failure = failed ? std::optional(history.first_failure) : std::nullopt,
           .plan = entry.key.plan,
           .owned = owned};
@@ -106,7 +112,7 @@ class WaitingPass {
       if (!is_selected(request_, entry.envelope)) return true;
       ++summary_.selected;
       if (!owned) ++summary_.unowned;
-      rows_.push_back(row_of(entry, owned));
+      rows_.push_back(row_of(entry, owned, request_.mask));
       if (context_.execute) queue_action(log, std::move(entry));
       if (rows_.size() >= kActionBatchRecords || queued_bytes_ >= kActionBatchBytes) flushed = flush();
       return flushed && wants_more();
@@ -154,7 +160,7 @@ class WaitingPass {
 
 }  // namespace
 
-WaitingRequest waiting_request(const Settings& settings) {
+Result<WaitingRequest> waiting_request(const Settings& settings) {
   WaitingRequest request{.group = settings.text("group"),
                          .topics = settings.list("topic"),
                          .quarantine_topic = settings.text("quarantine-topic"),
@@ -162,6 +168,7 @@ WaitingRequest waiting_request(const Settings& settings) {
                          .offset = settings.integer("offset"),
                          .error = settings.text("error"),
                          .limit = settings.integer("limit")};
+  LAZARET_ASSIGN(request.mask, mask_of(settings));
   if (settings.has("key")) request.key = settings.text("key");
   if (settings.has("retry-now")) request.action = WaitingAction::retry_now;
   if (settings.has("quarantine-now")) request.action = WaitingAction::quarantine_now;

@@ -8,6 +8,7 @@
 
 #include "app/context.hpp"
 #include "broker/cluster.hpp"
+#include "format/mask.hpp"
 
 namespace lazaret::app {
 
@@ -25,10 +26,12 @@ struct WaitingRequest {
   std::optional<std::string> key{};
   std::string error{};  ///< A part of the reason.
   std::optional<std::int64_t> limit{};
+
+  format::Mask mask{};  ///< For the keys and reasons that are given.
 };
 
 /// From the options of `waiting`.
-[[nodiscard]] WaitingRequest waiting_request(const Settings& settings);
+[[nodiscard]] Result<WaitingRequest> waiting_request(const Settings& settings);
 
 struct WaitingRecord {
   std::string topic;

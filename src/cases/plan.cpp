@@ -24,7 +24,7 @@ Result<PlanStatus> status_of(const Desk& desk, const Plan& plan) {
                     .planned_by = plan.person,
                     .executed_by = plan.executor};
   if (plan.state == PlanState::running) {
-    LAZARET_ASSIGN(const auto lock, lock_plan(desk, plan.id));
+    LAZARET_ASSIGN(const auto lock, lock_named(desk, plan.id));
     LAZARET_ASSIGN(const auto runs, desk.db().integer("SELECT count(*) FROM runs WHERE plan = $1", {plan.id}));
     if (lock) status.state = runs > 0 ? PlanState::queued : PlanState::interrupted;
   }
@@ -91,7 +91,7 @@ Result<std::vector<PlanStatus>> unfinished_plans(const Desk& desk, std::int64_t 
       {limit});
 }
 
-Result<sql::Lock> lock_plan(const Desk& desk, const std::string& id) {
+Result<sql::Lock> lock_named(const Desk& desk, const std::string& id) {
   return desk.db().try_lock(static_cast<std::int32_t>(key_hash(id) & 0x7fffffff));
 }
 
@@ -116,7 +116,7 @@ Result<PlanStatus> halt_plan(const Desk& desk, const std::string& id, PlanState 
   auto note = fmt::format("by {}: {}", desk.person, desk.reason);
   format::make_text(note);
   {
-    LAZARET_ASSIGN(const auto lock, lock_plan(desk, plan.id));
+    LAZARET_ASSIGN(const auto lock, lock_named(desk, plan.id));
     LAZARET_TRY(desk.db().exclusively([&]() -> Result<> {
       LAZARET_TRY(
           desk.db().run("UPDATE plans SET state = $2, note = $3 WHERE id = $1 AND state NOT IN ('done', 'cancelled')",

@@ -79,8 +79,8 @@ struct PlanStatus {
 /// Those that were begun and not finished, or that wait for an approval or have one. Newest first.
 [[nodiscard]] Result<std::vector<PlanStatus>> unfinished_plans(const Desk& desk, std::int64_t limit);
 
-/// The right to execute a plan. Null while somebody else has it.
-[[nodiscard]] Result<sql::Lock> lock_plan(const Desk& desk, const std::string& id);
+/// A lock that dies with its process. That of a plan's id is the right to execute it. Null while somebody else has it.
+[[nodiscard]] Result<sql::Lock> lock_named(const Desk& desk, const std::string& id);
 
 /// Puts back the cases that were taken and not acknowledged. Needs a transaction, and the plan's lock.
 [[nodiscard]] Result<> release_unacknowledged(const Desk& desk, const std::string& id);

@@ -32,7 +32,7 @@ constexpr double kSecondsInADay = 86'400;
 /// just been paused.
 Result<sql::Lock> lock_for_execution(const Desk& desk, const std::string& id) {
   for (int attempt = 0;; ++attempt) {
-    LAZARET_ASSIGN(auto lock, lock_plan(desk, id));
+    LAZARET_ASSIGN(auto lock, lock_named(desk, id));
     if (lock) return lock;
     LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
     if (attempt >= (plan.state == PlanState::running ? 10 : 100))
@@ -148,14 +148,14 @@ Result<std::vector<std::string>> queued_plans(const Desk& desk) {
           {desk.cluster->id()}));
   std::vector<std::string> ids;
   for (const QueuedRun& run : runs) {
-    LAZARET_ASSIGN(const auto lock, lock_plan(desk, run.plan));
+    LAZARET_ASSIGN(const auto lock, lock_named(desk, run.plan));
     if (lock) ids.push_back(run.plan);
   }
   return ids;
 }
 
 Result<> execute_queued(Desk desk, const std::string& id, const std::stop_token& stop) {
-  LAZARET_ASSIGN(const auto lock, lock_plan(desk, id));
+  LAZARET_ASSIGN(const auto lock, lock_named(desk, id));
   LAZARET_ASSIGN(const auto plan, find_plan(desk, id));
   LAZARET_ASSIGN(const auto runs, sql::select<QueuedRun>(desk.db(), "runs WHERE plan = $1", {id}));
   if (!lock || plan.state != PlanState::running || runs.empty()) return {};

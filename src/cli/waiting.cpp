@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/case_desk.hpp"
 #include "app/effective.hpp"
 #include "app/quarantine_target.hpp"
 #include "cli/commands.hpp"
@@ -39,7 +40,7 @@ void conclude_waiting(const app::Context& context, const app::WaitingRequest& re
 }
 
 Result<> run_waiting(const app::Context& context, Output& out) {
-  const auto request = app::waiting_request(context.settings);
+  LAZARET_ASSIGN(const auto request, app::waiting_request(context.settings));
   LAZARET_ASSIGN(const auto cluster, app::connect(context));
   out.begin_list({"topic", "partition", "offset", "key", "state", "due", "attempts", "reason"});
   LAZARET_ASSIGN(const auto summary,
@@ -52,6 +53,7 @@ Result<> run_waiting(const app::Context& context, Output& out) {
 }  // namespace
 
 Command waiting_command() {
+  const auto display = app::display_options();
   return {
       .name = "waiting",
       .summary = "List the records that wait for a retry; retry or quarantine them now",
@@ -82,7 +84,9 @@ Command waiting_command() {
                    .type = Type::flag,
                    .help = "Quarantine them, which frees their keys",
                    .flag_only = true},
-                  app::quarantine_topic_option()},
+                  app::quarantine_topic_option(),
+                  *app::find_option(display, "mask"),
+                  *app::find_option(display, "unmask")},
       .changes_data = true,
       .examples =
           {{"See what waits, and until when", "waiting -b localhost:9092 --group billing --topic orders"},

@@ -101,7 +101,7 @@ Result<> Logbook::exchange() {
   if (!unsaved_.empty()) LAZARET_TRY(desk_->db().exclusively([&] { return save(unsaved_); }));
   unsaved_.clear();
   if (lead_) return {};
-  LAZARET_ASSIGN(auto lock, desk_->db().try_lock(static_cast<std::int32_t>(cases::key_hash(scope_) & 0x7fffffff)));
+  LAZARET_ASSIGN(auto lock, cases::lock_named(*desk_, scope_));
   LAZARET_ASSIGN(const auto rows,
                  sql::select<AlertRow>(desk_->db(), "alerts WHERE scope = $1 AND ended_at = 0", {scope_}));
   std::vector<Booked> firing;

@@ -113,7 +113,7 @@ Result<> Api::borrow_desk(Call& call) {
     grounds_.post.context.log(LogLevel::error, desk.error().message);
     return call.refuse(Code::store_unavailable, "the server cannot reach its case store; its log says why");
   }
-  if (!*desk) return call.refuse(Code::busy, "the server has too much to do; try again in a moment");
+  if (!*desk) return call.refuse_as_busy();
   call.desk = *std::move(desk);
   return {};
 }

@@ -12,12 +12,19 @@ access::Problem Call::problem_of(const Error& error) const {
     if (error.kind == Error::Kind::not_found) return Code::not_found;
     if (error.kind == Error::Kind::denied) return Code::broker_denied;
     if (!desk || !server::is_alive(*desk)) return Code::store_unavailable;
-    const bool blind = std::ranges::contains(post().board.failing(), "watching", &server::FailingDuty::duty);
-    return blind ? Code::brokers_unavailable : Code::failed;
+    return brokers_are_down() ? Code::brokers_unavailable : Code::failed;
   };
   return {.code = code ? *code : classify(), .message = error.message};
 }
 
-std::string Call::command() const { return app::command_line(words) + app::connection_flags(post().context.settings); }
+bool Call::brokers_are_down() const {
+  return std::ranges::contains(post().board.failing(), "watching", &server::FailingDuty::duty);
+}
+
+std::string Call::command() const {
+  auto all = words;
+  all.append_range(last_words);
+  return app::command_line(all) + app::connection_flags(post().context.settings);
+}
 
 }  // namespace lazaret::api

@@ -13,6 +13,9 @@ namespace lazaret::api {
 using access::Code;
 using access::Role;
 
+/// Of a parameter, unless it is a record's value, and of a word in a command line.
+inline constexpr std::size_t kLongestWord = 4096;
+
 /// What the API stands on.
 struct Grounds {
   const server::Post& post;
@@ -37,7 +40,8 @@ struct Call {
   bool https = false;
   std::shared_ptr<cases::Desk> desk{};
   app::Context context{};
-  std::vector<std::string> words{};  ///< Of the command line that does the same.
+  std::vector<std::string> words{};       ///< Of the command line that does the same.
+  std::vector<std::string> last_words{};  ///< Those that execute it.
   std::vector<std::string> notes{};
   std::stop_token stop{};
   std::optional<Code> code{};
@@ -52,6 +56,11 @@ struct Call {
     return fail(std::move(message));
   }
 
+  [[nodiscard]] std::unexpected<Error> refuse_as_busy() {
+    return refuse(Code::busy, "the server has too much to do; try again in a moment");
+  }
+
+  [[nodiscard]] bool brokers_are_down() const;
   [[nodiscard]] access::Problem problem_of(const Error& error) const;
   [[nodiscard]] std::string command() const;
 };

@@ -34,18 +34,13 @@ constexpr std::size_t kJobsAtOnce = 8;
 constexpr auto kJobKeptFor = std::chrono::minutes(10);
 constexpr auto kJobReportInterval = std::chrono::milliseconds(250);
 
-/// Held while the job runs, so that its server's death shows.
-Result<sql::Lock> lock_job(const cases::Desk& desk, const std::string& id) {
-  return desk.db().try_lock(static_cast<std::int32_t>(cases::key_hash(id) & 0x7fffffff));
-}
-
 /// The work has a thread and a connection, and its reports have others, since the work's may be in a transaction.
 class Job {
  public:
   Job(Call call, std::shared_ptr<cases::Desk> desk) : call_(std::move(call)), desk_(std::move(desk)) {}
 
   Result<JobView> enrol() {
-    LAZARET_ASSIGN(lock_, lock_job(*desk_, view_.id));
+    LAZARET_ASSIGN(lock_, cases::lock_named(*desk_, view_.id));
     LAZARET_TRY(sql::insert(desk_->db(), "jobs",
                             JobRow{.id = view_.id, .person = call_.person.name, .body = body(), .changed_at = now()}));
     return view_;
@@ -101,7 +96,7 @@ class Job {
 
   Call call_;
   std::shared_ptr<cases::Desk> desk_;
-  sql::Lock lock_;
+  sql::Lock lock_;  ///< So that its server's death shows.
   std::mutex mutex_;
   JobView view_{.id = cases::random_id()};
   std::string saved_;
@@ -114,7 +109,7 @@ Result<Reply> get_job(Call& call) {
   };
   LAZARET_ASSIGN(auto rows, read());
   if (!rows.empty() && rows.front().ended == 0) {
-    LAZARET_ASSIGN(const auto lock, lock_job(*call.desk, call.id));
+    LAZARET_ASSIGN(const auto lock, cases::lock_named(*call.desk, call.id));
     // It may have ended since it was read.
     LAZARET_ASSIGN(rows, read());
     if (lock && !rows.empty() && rows.front().ended == 0)
@@ -137,7 +132,7 @@ Result<Reply> cancel_job(Call& call) {
 
 Result<Reply> Jobs::start(Call& call, Work work) {
   LAZARET_ASSIGN(auto desk, call.grounds.desks.borrow());
-  if (!desk) return call.refuse(Code::busy, "the server has too much to do; try again in a moment");
+  if (!desk) return call.refuse_as_busy();
   auto job = std::make_unique<Job>(call, std::move(desk));
   const std::scoped_lock lock(mutex_);
   running_.remove_if([](const auto& each) { return each.wait_for(Duration{}) == std::future_status::ready; });

@@ -15,7 +15,6 @@ namespace {
 constexpr std::size_t kLargestRequest = 16 << 20;
 constexpr std::size_t kLargestSignIn = 1024;
 constexpr std::size_t kMostValues = 1000;
-constexpr std::size_t kLongestWord = 4096;
 constexpr std::int64_t kLargestPage = 1000;
 
 constexpr auto kBulkyOptions = std::to_array<std::string_view>({"value", "value-base64", "set", "processed"});
@@ -191,7 +190,7 @@ class ParameterReader {
         settings.source("quarantine-topic").starts_with('-'))
       words.insert(words.end(), {"--quarantine-topic", settings.text("quarantine-topic")});
     if (std::ranges::contains(shared_, "execute"))
-      words.insert(words.end(), {"--execute", "--reason", settings.has("reason") ? settings.text("reason") : "TEXT"});
+      call_.last_words = {"--execute", "--reason", settings.has("reason") ? settings.text("reason") : "TEXT"};
   }
 
   Call& call_;

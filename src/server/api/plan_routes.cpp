@@ -66,9 +66,9 @@ Result<Reply> verify_plan(Call& call) {
     auto keys = cases::processed_in_csv(settings.text("processed"), settings.text("column"));
     if (!keys) return settings.refuse("processed", keys.error().message);
     processed = *std::move(keys);
-    call.words.insert(call.words.begin() + 2, {"--processed", "FILE"});
+    call.words.insert(call.words.end(), {"--processed", "FILE"});
   } else {
-    call.words.resize(2);  // There is nothing to execute.
+    call.last_words.clear();  // There is nothing to execute.
   }
   LAZARET_TRY(cases::collect(*call.desk, {}));
   LAZARET_ASSIGN(const auto result,

@@ -25,10 +25,8 @@ Result<cases::Edit> edit_asked(Call& call) {
   }
   auto bytes = cases::from_base64(settings.text("value-base64"));
   if (!bytes) return settings.refuse("value-base64", "it is not padded base64");
-  constexpr std::size_t kLongestTyped = 4096;
-  const bool typed = bytes->size() <= kLongestTyped && format::is_text(*bytes);
-  call.words.insert(call.words.end() - 3,
-                    {typed ? "--value" : "--value-file", typed ? *bytes : "FILE"});  // Before --execute.
+  const bool typed = bytes->size() <= kLongestWord && format::is_text(*bytes);
+  call.words.insert(call.words.end(), {typed ? "--value" : "--value-file", typed ? *bytes : "FILE"});
   return app::replacement(std::move(bytes), call.context.log);
 }
 

@@ -9,8 +9,8 @@
 namespace lazaret::api {
 
 template <class T>
-[[nodiscard]] app::Field field(std::string name, const T& item) {
-  return {.name = std::move(name), .value = app::to_value(item)};
+[[nodiscard]] app::Field field(std::string_view name, const T& item) {
+  return {.name = std::string(name), .value = app::to_value(item)};
 }
 
 [[nodiscard]] inline app::Value object(app::Object fields) { return {std::move(fields)}; }

@@ -79,7 +79,7 @@ Result<Reply> create_token(Call& call) {
     return fail("role is required: viewer, operator or admin", Error::Kind::usage);
   LAZARET_ASSIGN(const auto made,
                  access::create_token(*call.desk, settings.text("name"), role, settings.duration("expires")));
-  call.words.insert(call.words.begin() + 1, {"--create", made.token.name});
+  call.words.insert(call.words.end(), {"--create", made.token.name});
   if (settings.has("expires")) call.words.insert(call.words.end(), {"--expires", settings.text("expires")});
   return action_reply(call, made);
 }

@@ -49,8 +49,7 @@ Result<Reply> list_partitions(Call& call) {
   }
   auto page = window.of(matching);
   // Without an offset no record is read, which in an outage would take long.
-  if (!call.sees_payloads() ||
-      std::ranges::contains(call.post().board.failing(), "watching", &server::FailingDuty::duty)) {
+  if (!call.sees_payloads() || call.brokers_are_down()) {
     for (watch::Reading& each : page) each.head_offset.reset();
   }
   return object({field("items", app::lag_rows(*call.post().cluster, page, display)), window.next(std::ssize(matching)),
@@ -103,7 +102,7 @@ Result<Reply> isolate(Call& call) {
 
 Result<Reply> list_waiting(Call& call) {
   LAZARET_ASSIGN(const auto window, window_of(call));
-  auto request = app::waiting_request(call.settings());
+  LAZARET_ASSIGN(auto request, app::waiting_request(call.settings()));
   request.limit = window.needed();
   std::vector<app::WaitingRecord> page;
   std::int64_t seen = 0;
@@ -116,7 +115,7 @@ Result<Reply> list_waiting(Call& call) {
 }
 
 Result<Reply> end_waiting(Call& call) {
-  const auto request = app::waiting_request(call.settings());
+  LAZARET_ASSIGN(const auto request, app::waiting_request(call.settings()));
   if (request.action == app::WaitingAction::list) return fail("give retry_now or quarantine_now", Error::Kind::usage);
   const auto pass = [&](const app::Context& context) {
     return app::waiting(context, *call.post().cluster, request, [](const app::WaitingRecord&) {});

@@ -70,6 +70,15 @@ def test_a_job_is_seen_to_have_died_with_its_server(kafka, serve, topic, group):
         assert other.serving(api).finish(job)["state"] == "interrupted"
 
 
+def test_a_mask_hides_a_field_in_the_keys_of_waiting_records(serve, desk, stage, topic, group):
+    stage.produce([scripted("later", "card-41111111", '{"card":"41111111"}')])
+    stage.start(delays="3600000")
+    stage.catch_up()
+    listed = serve("--mask", "card").client().items("/waiting", group=group, topic=topic)
+    listed += desk("waiting", "--group", group, "--topic", topic, "--mask", "card")
+    assert [each["key"] for each in listed] == ["card-***"] * 2
+
+
 def test_waiting_records_and_the_breaker_are_shown(serve, stage, topic, group):
     stage.produce([scripted("later", f"slow{n}") for n in range(3)] + healthy(1))
     stage.start(delays="3600000")
