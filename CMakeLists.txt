@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lazaret VERSION 0.1.0 LANGUAGES CXX)
+project(lazaret VERSION 0.2.0 LANGUAGES CXX)
 
 option(LAZARET_PROGRAM "Build the lazaret program" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_INBOX "Build lazaret::inbox, which needs SQLite and libpq" ${PROJECT_IS_TOP_LEVEL})

@@ -48,7 +48,7 @@ spec:
             failureThreshold: 60
       containers:
         - name: lazaret
-          image: registry.example.com/lazaret:0.1.0
+          image: registry.example.com/lazaret:0.2.0
           args: [run, --config, /etc/lazaret/lazaret.toml]
           env:
             - name: LAZARET_X_SASL_PASSWORD

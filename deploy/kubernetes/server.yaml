@@ -43,7 +43,7 @@ spec:
       securityContext: { fsGroup: 10001 }
       containers:
         - name: lazaret
-          image: registry.example.com/lazaret:0.1.0
+          image: registry.example.com/lazaret:0.2.0
           args: [serve, --config, /etc/lazaret/lazaret.toml]
           env:
             - name: LAZARET_X_SASL_PASSWORD

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(first LANGUAGES CXX)
 
-find_package(lazaret 0.1 REQUIRED)
+find_package(lazaret 0.2 REQUIRED)
 
 add_executable(first first.cpp)
 target_link_libraries(first PRIVATE lazaret::lazaret)

@@ -7,7 +7,7 @@ if(LAZARET_GIT)
   FetchContent_Declare(lazaret GIT_REPOSITORY "${LAZARET_GIT}" GIT_TAG main)
   FetchContent_MakeAvailable(lazaret)
 else()
-  find_package(lazaret 0.1 REQUIRED COMPONENTS ${PARTS})
+  find_package(lazaret 0.2 REQUIRED COMPONENTS ${PARTS})
 endif()
 
 add_executable(service service.cpp)
