@@ -1,5 +1,5 @@
 import { keepPreviousData, useIsFetching, useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { type Api, refresh } from "../api/client";
 import { finished } from "../api/jobs";
 import { t } from "../i18n";
@@ -7,10 +7,9 @@ import { Command, quoted } from "../ui/Copy";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/layout";
 import { Notes } from "../ui/Notice";
+import { useSettled } from "../ui/settled";
 import { Failure, Loading } from "../ui/states";
 import { JobProgress } from "./JobProgress";
-
-const TYPING_PAUSE_MS = 300;
 
 interface Reply<Result> {
   result: Result;
@@ -34,17 +33,6 @@ interface Props<Result> {
   mayDismiss?: () => boolean;
   onClose: () => void;
   children?: ReactNode;
-}
-
-/** The value once typing has paused. A preview may read a million cases, so none starts while another is `busy`. */
-function useSettled<T>(value: T, busy: boolean): T {
-  const [settled, settle] = useState(value);
-  useEffect(() => {
-    if (busy) return;
-    const timer = setTimeout(() => settle(value), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [value, busy]);
-  return settled;
 }
 
 /** The server leaves a blank for the reason, so that typing one costs no new preview. */
@@ -72,6 +60,7 @@ export function ChangeDialog<Result>(props: Props<Result>) {
   const [reason, setReason] = useState(props.usualReason ?? "");
   const [job, setJob] = useState<Api["Job"]>();
   const queryKey = ["preview", useId()];
+  // A preview may read a million cases, so none starts while another runs.
   const settled = useSettled(inputs, useIsFetching({ queryKey }) > 0);
   const current = inputs !== null && inputs === settled;
   const preview = useQuery({

@@ -356,6 +356,8 @@ export const en = {
   "editor.null": "Make it null",
   "editor.save": "Save as revision {revision}",
   "editor.abandon": "Throw this edit away?",
+  "editor.tooLarge":
+    "The editor takes up to {most}. Fix can change fields, and lazaret fix --value-file replaces the value.",
   "editor.unchanged": "No changes yet",
   "editor.sizes": "{before} before, {after} after. The original is kept.",
   "editor.notJson": "This is not valid JSON. To save it anyway, choose Text",

@@ -348,6 +348,7 @@ export const zh: Record<Key, string> = {
   "editor.null": "设为 null",
   "editor.save": "保存为修订 {revision}",
   "editor.abandon": "放弃本次编辑？",
+  "editor.tooLarge": "编辑器最多支持 {most}。可以通过“修正”修改字段，或用 lazaret fix --value-file 替换整个内容。",
   "editor.unchanged": "尚无改动",
   "editor.sizes": "修改前 {before}，修改后 {after}。原始内容会保留。",
   "editor.notJson": "这不是合法的 JSON。如仍要保存，请切换到“文本”",

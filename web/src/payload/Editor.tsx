@@ -1,19 +1,26 @@
-import { useDeferredValue, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { t } from "../i18n";
 import { size } from "../i18n/format";
 import { Notice } from "../ui/Notice";
 import { Segments } from "../ui/Segments";
+import { useSettled } from "../ui/settled";
 import { type Bytes, ESCAPE } from "./bytes";
 import { Diff } from "./Diff";
 import { convert, open, read } from "./draft";
 import { isJson } from "./json";
 import { formChoices } from "./ValueViewer";
 
+const READ_AT_ONCE = 20_000;
+
+/** A text box with more is too slow to type in. */
+export const MOST_EDITED = 2 ** 20;
+
 export function useEditor(original: Bytes | null) {
   const [draft, setDraft] = useState(() => open(original ?? ""));
   const [isNull, setNull] = useState(original === null);
-  // Typing stays quick while a large value is read back.
-  const settled = useDeferredValue(draft);
+  // A large value is read back only in a pause, so that typing stays quick.
+  const paused = useSettled(draft);
+  const settled = draft.text.length < READ_AT_ONCE ? draft : paused;
   const reading = useMemo(() => read(settled), [settled]);
   const value = isNull ? null : reading.bytes;
   const ready = settled === draft && value !== undefined && value !== original;

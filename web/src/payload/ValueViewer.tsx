@@ -45,6 +45,13 @@ function dump(bytes: Bytes): string {
   return rowsOf(bytes).map(line).join("\n");
 }
 
+/** A little more than is shown, unless it is all. */
+function beginning(bytes: Bytes, form: Form): string {
+  if (form === "json") return write(bytes, form);
+  // A character has four bytes at most.
+  return form === "hex" ? dump(bytes.slice(0, MOST_SHOWN)) : write(bytes.slice(0, 4 * MOST_SHOWN + 4), form);
+}
+
 function download(bytes: Bytes, name: string) {
   const href = URL.createObjectURL(new Blob([toArray(bytes)], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -67,18 +74,18 @@ export function ValueViewer({ bytes, decoded, name }: Props) {
     ...(decoded ? [{ value: "decoded", label: t("value.decoded") } as const] : []),
     ...formChoices(best === "json"),
   ];
-  const whole = useMemo(
-    () => (form === "decoded" ? reveal(decoded ?? "") : write(bytes, form)),
+  const whole = () => (form === "decoded" ? (decoded ?? "") : write(bytes, form));
+  const text = useMemo(
+    () => (form === "decoded" ? reveal(decoded ?? "") : beginning(bytes, form)),
     [bytes, decoded, form],
   );
-  const text = form === "hex" ? dump(bytes.slice(0, MOST_SHOWN)) : whole;
   const shown = text.slice(0, MOST_SHOWN);
   return (
     <div className="stack-s">
       <div className="row">
         <Segments label={t("value.form")} value={form} choices={choices} onChange={setForm} />
         <span className="muted small push">{size(bytes.length)}</span>
-        <CopyButton text={() => whole} />
+        <CopyButton text={whole} />
         <button
           className="icon"
           aria-label={t("value.download")}

@@ -5,8 +5,10 @@ import { UNRESOLVED } from "../../actions/CaseActions";
 import { type Api, api, reply } from "../../api/client";
 import { useSession } from "../../api/session";
 import { t } from "../../i18n";
+import { size } from "../../i18n/format";
 import { type Bytes, spell } from "../../payload/bytes";
 import { Diff } from "../../payload/Diff";
+import { MOST_EDITED } from "../../payload/Editor";
 import { ValueViewer } from "../../payload/ValueViewer";
 import { Card, Facts } from "../../ui/layout";
 import { Notice } from "../../ui/Notice";
@@ -95,6 +97,7 @@ function ValueCard(props: { item: Api["Case"]; payload: Payload; unmask: boolean
     { value: "original", label: t("value.original") },
     { value: "changes", label: t("diff.title"), disabled: bytes === undefined },
   ] as const;
+  const tooLarge = payload.value.size > MOST_EDITED;
   const controls = (
     <div className="row">
       {revision > 0 && <Segments label={t("value.which")} value={view} choices={[...views]} onChange={setView} />}
@@ -104,7 +107,7 @@ function ValueCard(props: { item: Api["Case"]; payload: Payload; unmask: boolean
         </button>
       )}
       {bytes !== undefined && UNRESOLVED.includes(item.state) && (
-        <button onClick={() => setEditing({ bytes, revision })}>
+        <button disabled={tooLarge} onClick={() => setEditing({ bytes, revision })}>
           <Pencil /> {t("editor.action")}
         </button>
       )}
@@ -116,6 +119,9 @@ function ValueCard(props: { item: Api["Case"]; payload: Payload; unmask: boolean
         <Value id={item.id} payload={payload} />
       ) : (
         <Original item={item} unmask={unmask} latest={payload} compare={view === "changes"} />
+      )}
+      {tooLarge && UNRESOLVED.includes(item.state) && (
+        <small>{t("editor.tooLarge", { most: size(MOST_EDITED) })}</small>
       )}
       {editing && <EditDialog id={item.id} {...editing} onClose={() => setEditing(undefined)} />}
     </Card>

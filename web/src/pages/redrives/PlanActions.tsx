@@ -30,7 +30,7 @@ export function PlanActions({ plan }: { plan: Plan }) {
     ["verify", plan.sent > 0 && !isMoving(plan)],
     ["pause", isMoving(plan)],
     ["approve", unapproved && plan.planned_by !== name],
-    [plan.state === "planned" ? "execute" : "resume", startable],
+    [plan.state === "planned" ? "execute" : "resume", startable && plan.pending > 0],
   ];
   const props = { plan, onClose: () => setOpen(undefined) };
   const closable = plan.handled > 0 && !isMoving(plan);
