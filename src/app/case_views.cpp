@@ -8,7 +8,7 @@
 #include "app/units.hpp"
 #include "format/bytes.hpp"
 #include "format/csv.hpp"
-#include "rocketmq/cluster/connect.hpp"
+#include "format/message_id.hpp"
 
 namespace lazaret::app {
 namespace {
@@ -53,7 +53,7 @@ CaseRow to_case_row(cases::Case head, const std::string& from) {
           .from_partition = head.source_partition,
           .from_offset = head.source_offset,
           .queue = unless(std::move(head.origin_queue), {}),
-          .message_id = unless(std::string(rocketmq::producers_id(head.origin_message_id)), {})};
+          .message_id = unless(std::string(format::producers_id(head.origin_message_id)), {})};
 }
 
 Result<> show_value(const cases::Display& display, const cases::Blob& value, std::string& form,

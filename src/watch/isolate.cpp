@@ -158,14 +158,14 @@ class Isolator {
     LAZARET_ASSIGN(const auto now, commit());
     LAZARET_TRY(need_within_saved(now));
     LAZARET_TRY(cluster_.redirect(request_.group, request_.where, goal()));
-    return await_redirection(cluster_, request_, goal(), say_);
+    return await_redirection(cluster_, request_, result_.first, goal(), say_);
   }
 
   /// The broker may report an offset that the consumer has yet to hear of.
   Result<> finish_earlier_run() {
     LAZARET_ASSIGN(const auto now, commit());
     if (!result_.why_stop.empty() || result_.members == 0 || !now || !was_isolated(*now)) return {};
-    if (request_.execute) return await_redirection(cluster_, request_, *now, say_);
+    if (request_.execute) return await_redirection(cluster_, request_, now->offset, *now, say_);
     say_("The consumer may not have taken that offset yet. With --execute, this waits until it has.");
     return {};
   }

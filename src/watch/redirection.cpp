@@ -21,8 +21,8 @@ constexpr std::string_view kRestartAdvice =
 
 }  // namespace
 
-Result<> await_redirection(broker::Cluster& cluster, const IsolateRequest& request, const broker::Commit& goal,
-                           const std::function<void(std::string_view)>& say) {
+Result<> await_redirection(broker::Cluster& cluster, const IsolateRequest& request, std::int64_t saved_from,
+                           const broker::Commit& goal, const std::function<void(std::string_view)>& say) {
   const Clock clock;
   const Time began = clock.now();
   std::optional<Time> followed;
@@ -31,6 +31,11 @@ Result<> await_redirection(broker::Cluster& cluster, const IsolateRequest& reque
     LAZARET_ASSIGN(const auto commits, cluster.committed(request.group, {&request.where, 1}));
     const std::int64_t offset = commits.front().value_or(broker::Commit{.offset = -1}).offset;
     if (offset > goal.offset || (offset == goal.offset && groups.front().members.empty())) return {};
+    if (offset < saved_from) {
+      return fail(
+          fmt::format("the offset of group {} went back to {} meanwhile, and was left there. What was saved stays",
+                      request.group, offset));
+    }
     if (offset < goal.offset) {
       // A commit that was under way has undone it.
       followed.reset();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "format/message_id.hpp"
 #include "format/words.hpp"
 
 namespace lazaret::watch {
@@ -132,7 +133,10 @@ Result<Traced> trace(const cases::Desk& desk, const TraceRequest& request, std::
     }
   }
   if (request.key) add_lone_cases(request, spans, links, traced);
-  for (Fate& fate : traced.fates) fate.queue = desk.cluster->queue_name(fate.partition.value_or(-1));
+  for (Fate& fate : traced.fates) {
+    fate.queue = desk.cluster->queue_name(fate.partition.value_or(-1));
+    fate.message_id.resize(format::producers_id(fate.message_id).size());
+  }
   return traced;
 }
 

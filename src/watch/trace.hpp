@@ -19,7 +19,7 @@ struct Fate {
   std::string plan{};
   std::string detail{};
   std::string queue{};
-  std::string message_id{};  ///< As `format::Origin::message_id`.
+  std::string message_id{};  ///< On RocketMQ, as is `queue`.
 };
 
 struct TraceRequest {

@@ -132,15 +132,17 @@ Result<> Queues::read(const broker::TopicPartition& from, broker::OffsetRange ra
 Result<std::vector<std::optional<std::int64_t>>> Queues::offsets_at(std::span<const broker::TopicPartition> partitions,
                                                                     Time time) {
   LAZARET_ASSIGN(const auto queues, directory_.find(partitions));
+  const Time wanted = std::chrono::floor<std::chrono::milliseconds>(time);
+  // A broker answers with the nearest message, and RocketMQ 4 with any of those that share a time. So aim just before.
   std::vector<Addressed> searches;
   for (const Queue& queue : queues) {
     searches.push_back({.address = queue.shard.address,
                         .call = {.request = Request::offset_at,
                                  .fields = {{"topic", queue.topic},
                                             {"queueId", std::to_string(queue.id)},
-                                            {"timestamp", std::to_string(format::epoch_ms(time))}}}});
+                                            {"timestamp", std::to_string(format::epoch_ms(wanted) - 1)}}}});
   }
-  // A broker answers with the nearest message, which may be the one before.
+
   std::vector<Addressed> pulls;
   for (auto& reply : client_->call_all(std::move(searches))) {
     const Queue& queue = queues[pulls.size()];
@@ -155,9 +157,15 @@ Result<std::vector<std::optional<std::int64_t>>> Queues::offsets_at(std::span<co
     if (reply && reply->code == Reply::offset_moved) continue;
     LAZARET_ASSIGN(const auto found, pulled_in(reply, queue, 0));
     if (found.empty()) continue;
-    const std::int64_t first =
-        found.front().offset + (found.front().stored_at < std::chrono::floor<std::chrono::milliseconds>(time) ? 1 : 0);
-    if (first < reply->number("maxOffset").value_or(0)) offset = first;
+    if (found.front().stored_at >= wanted) {
+      offset = found.front().offset;
+      continue;
+    }
+    LAZARET_TRY(
+        read(queue.where(), {.begin = found.front().offset + 1, .end = INT64_MAX}, [&](broker::StoredRecord&& record) {
+          if (record.timestamp >= wanted) offset = record.offset;
+          return !offset;
+        }));
   }
   return offsets;
 }

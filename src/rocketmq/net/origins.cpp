@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "format/message_id.hpp"
 #include "rocketmq/wire/names.hpp"
 
 namespace lazaret::rocketmq {
@@ -10,7 +11,7 @@ namespace {
 Call lookup_call(const format::Origin& origin) {
   return {.request = Request::find_by_key,
           .fields = {{"topic", origin.topic},
-                     {"key", std::string(producers_id(origin.message_id))},
+                     {"key", std::string(format::producers_id(origin.message_id))},
                      {"maxNum", "32"},
                      {"beginTimestamp", "0"},
                      {"endTimestamp", std::to_string(INT64_MAX)},
@@ -23,7 +24,7 @@ Result<> find_origins(Client& client, const Shard& shard, std::span<format::Orig
   std::vector<format::Origin*> asked;
   std::vector<Addressed> calls;
   for (format::Origin* origin : origins) {
-    if (origin->offset >= 0 || producers_id(origin->message_id).empty()) continue;
+    if (origin->offset >= 0 || format::producers_id(origin->message_id).empty()) continue;
     asked.push_back(origin);
     calls.push_back({.address = shard.address, .call = lookup_call(*origin)});
   }

@@ -56,11 +56,6 @@ std::string Stored::id() const {
   return fmt::format("{}-{}-{:08x}", property("UNIQ_KEY").value_or(""), format::epoch_ms(born), checksum ^ labels);
 }
 
-std::string_view producers_id(std::string_view id) {
-  for (int part = 0; part < 2; ++part) id = id.substr(0, id.rfind('-'));
-  return id;
-}
-
 Result<> Stored::verify() const {
   if (checksum == 0 || checksum == body_checksum(body)) return {};
   return fail("the body does not match its checksum", Error::Kind::damaged);

@@ -33,9 +33,6 @@ struct Stored {
   [[nodiscard]] Result<> verify() const;
 };
 
-/// The part of `Stored::id` that producers and RocketMQ's tools know as the message id.
-[[nodiscard]] std::string_view producers_id(std::string_view id);
-
 /// The messages in the body of a reply.
 [[nodiscard]] Result<std::vector<Stored>> read_stored(std::string_view body);
 

@@ -4,12 +4,13 @@ import contextlib
 
 import pytest
 
+from tests.support.api import Site
 from tests.support.desk import EXECUTE
 from tests.support.outside import Receiver, get, listening, serve
 from tests.support.rocketmq import Message, stuck_orderly_consumer
 from tests.support.waiting import holds, wait_for, wait_until
 
-POP = 200050
+POP, RESET = 200050, 222
 
 
 def isolating(group, topic):
@@ -63,6 +64,19 @@ def test_a_consumer_too_far_behind_to_pull_is_not_called_freed(rocketmq, desk, g
     assert [each.body for each in rocketmq.read(f"{topic}_quarantine")] == [b"twelve"]
 
 
+def test_an_offset_that_somebody_moves_back_meanwhile_is_left_there(rocketmq, desk, group):
+    topic = rocketmq.topic(queues=2)
+    stuck_orderly_consumer(rocketmq, topic, group, "broker-a:1", behind=1500)
+    wait_until(lambda: rocketmq.pulled(group, topic, "broker-a:1") > 1002, "the consumer to fill its buffer")
+    waiting = desk.start(*isolating(group, topic), "--through", "2", "--wait", *EXECUTE)
+    waiting.wait_for_output("restart that one")
+
+    rocketmq.request("broker-a", RESET, topic=topic, group=group, queueId=1, offset=0, timestamp=-1, isForce=False)
+
+    assert waiting.wait() == 1
+    assert rocketmq.committed(group, topic, "broker-a:1") == 0
+
+
 def test_a_fifo_pop_group_gets_the_next_message_at_once(rocketmq, desk):
     topic, group = rocketmq.topic(queues=2), rocketmq.group(consumeMessageOrderly=True)
     rocketmq.send(topic, "twelve", "next", queue="broker-a:1")
@@ -88,6 +102,23 @@ def test_serve_alerts_on_a_stuck_queue_and_on_a_new_dead_letter(rocketmq, desk, 
         assert 'queue="broker-a:1",status="stuck"} 1' in get(listening(server), "/metrics")
         rocketmq.send(f"%DLQ%{group}", Message("x", properties={"RETRY_TOPIC": topic}))
         receiver.wait_for("new-cause")
+
+
+def test_the_api_names_a_stuck_queue_and_frees_it(rocketmq, desk, group):
+    topic = rocketmq.topic(queues=2)
+    consumer = stuck_orderly_consumer(rocketmq, topic, group, "broker-a:1", behind=1)
+    api = Site(desk, "--group", group).client()
+
+    [alert] = api.wait("/alerts", until=lambda alerts: alerts["items"])["items"]
+    [row] = [each for each in api.items("/partitions") if each["status"] == "stuck"]
+    assert (alert["queues"], row["queue"]) == (["broker-a:1"], "broker-a:1")
+    assert api.get("/overview")
+    consumer.stop()
+    assert api.change("/isolate", group=group, topic=topic, partition=row["partition"])["executed"]
+
+    assert [case["queue"] for case in api.cases(1)] == ["broker-a:1"]
+    alerts = api.wait("/alerts", until=lambda page: any(each["ended_at"] for each in page["items"]))["items"]
+    assert [each["queues"] for each in alerts if each["kind"] == "stuck"] == [["broker-a:1"]]
 
 
 def test_doctor_speaks_of_rocketmq_only(rocketmq, desk, group):
