@@ -10,7 +10,7 @@ namespace lazaret::rocketmq {
 namespace {
 
 /// While a reset waits for a consumer, the broker answers `ok` to a commit, says this, and ignores it.
-bool reset_is_waiting(const Frame& reply) { return reply.remark.find("previously reset") != std::string::npos; }
+bool reset_is_waiting(const Frame& reply) { return reply.remark.contains("previously reset"); }
 
 }  // namespace
 
