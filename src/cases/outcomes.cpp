@@ -54,6 +54,7 @@ Result<> read_topic_receipts(const Desk& desk, std::span<const ReceiptPosition> 
   std::ranges::copy_if(all, std::back_inserter(positions),
                        [&](const auto& position) { return topic->has(position.part); });
   std::vector<broker::TopicPartition> partitions;
+  partitions.reserve(positions.size());
   for (const auto& position : positions) partitions.push_back({position.topic, position.part});
   LAZARET_ASSIGN(const auto ranges, desk.cluster->offsets(partitions));
   for (std::size_t i = 0; i < positions.size(); ++i)
