@@ -76,10 +76,7 @@ class LogIndex {
   };
 
   /// The offset of a record of the source; a negative number for a redrive, or a record of an earlier topic.
-  std::int64_t id_of(const kafka::EntryKey& key) const {
-    if (key.plan.empty() && key.topic_id == partition_->topic_id) return key.offset;
-    return -1 - static_cast<std::int64_t>(boost::hash_value(std::tie(key.topic_id, key.offset, key.plan)) >> 2U);
-  }
+  std::int64_t id_of(const kafka::EntryKey& key) const { return key.id_in(partition_->topic_id); }
 
   const RetryLogPartition* partition_;
   core::Lanes key_lanes_;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/container_hash/hash.hpp>
 #include <locale>
+#include <tuple>
 
 #include "format/fields.hpp"
 
@@ -85,6 +87,11 @@ std::string quarantine_topic(std::string_view pattern, std::string_view topic, s
   boost::replace_all(name, "{topic}", topic);
   boost::replace_all(name, "{group}", as_topic_name(group));
   return name;
+}
+
+std::int64_t EntryKey::id_in(std::string_view source_topic_id) const {
+  if (plan.empty() && topic_id == source_topic_id) return offset;
+  return -1 - static_cast<std::int64_t>(boost::hash_value(std::tie(topic_id, offset, plan)) >> 2U);
 }
 
 std::optional<EntryKey> entry_key(std::string_view text) {

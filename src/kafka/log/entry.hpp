@@ -24,6 +24,9 @@ struct EntryKey {
   std::int64_t offset = 0;
   std::string plan{};
 
+  /// Its offset if it names a record of this source topic, and otherwise a negative hash.
+  [[nodiscard]] std::int64_t id_in(std::string_view source_topic_id) const;
+
   auto operator<=>(const EntryKey&) const = default;
 };
 

@@ -55,10 +55,7 @@ void RetryLog::end_replay() {
 
 std::int64_t RetryLog::replay_from() { return replayed_ ? waiting_.oldest_seen().value_or(read_to_) : replay_start_; }
 
-RecordId RetryLog::id_of(const EntryKey& key) const {
-  if (key.plan.empty() && key.topic_id == parts_.assignment.topic_id) return key.offset;
-  return -1 - static_cast<RecordId>(boost::hash_value(std::tie(key.topic_id, key.offset, key.plan)) >> 2U);
-}
+RecordId RetryLog::id_of(const EntryKey& key) const { return key.id_in(parts_.assignment.topic_id); }
 
 /// The waiting record that a log record is about, if it is known.
 Waiter* RetryLog::waiter_of(const Record& record) {
