@@ -26,7 +26,8 @@ def run(bench: Bench) -> None:
         if not bench.variant(name):
             continue
         bench.alternate(*((data, each) for each in LAZARET + BARE))
-        ours, bare, spring, batch = (bench.measure(data, sides) for sides in (LAZARET, BARE, SPRING, SPRING_BATCH))
+        ours, bare, spring = (bench.measure(data, sides) for sides in (LAZARET, BARE, SPRING))
+        batch = bench.measure(data, SPRING_BATCH if data.keys == HEALTHY.keys and not data.zipf else [])
         parallel = bench.measure(data.first(short), PARALLEL)
 
         report.at_most(f"{name}: CPU / bare's", ours.cpu_ns / bare.cpu_ns, 1.3)

@@ -81,8 +81,6 @@ def run(bench: Bench) -> None:
             }
             usual, large, ours = (measure(bench, rocketmq, settings, data, sides) for sides in (USUAL, LARGE, LAZARET))
             best_cpu, best_rate = min(usual.cpu_ns, large.cpu_ns), max(usual.rate, large.rate)
-            bench.report.at_least(
-                f"{name}: records per CPU-second / the Java push consumer's", best_cpu / ours.cpu_ns, 2
-            )
+            bench.report.lead(f"{name}: records per CPU-second / the Java push consumer's", best_cpu / ours.cpu_ns, 2)
             bench.report.note(f"{name}: the same, with a broker's usual 32 messages a pull", usual.cpu_ns / ours.cpu_ns)
             bench.report.note(f"{name}: records/s / the Java push consumer's", ours.rate / best_rate)
