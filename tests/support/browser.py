@@ -67,6 +67,12 @@ def confirm(page, verb, reason="a test"):
     expect(dialog).to_be_hidden()
 
 
+def dry_run(page, action="Redrive"):
+    button(page, action).click()
+    button(page, "Make the dry run").click()
+    expect(page.get_by_text("Nothing has been sent")).to_be_visible()
+
+
 def case_rows(page):
     return page.get_by_role("table", name="Cases").get_by_role("rowgroup").get_by_role("row")
 

@@ -32,8 +32,11 @@ def test_cases_and_causes_are_those_of_the_command_line(kafka, serve, desk, topi
     causes = api.items("/causes", limit=1, span="1h")
     assert [sum(cause.pop("trend")["counts"]) for cause in causes] == [80, 40]
     assert causes == desk("causes")
+    rare = causes[1]["id"]
+    assert api.items("/cases", cause=rare, limit=15) == listed[2::3]
+    assert api.items("/cases", cause=rare, limit=15, newest=True) == listed[2::3][::-1]
 
-    api.change("/discard", cause=causes[1]["id"])
+    api.change("/discard", cause=rare)
     counts, overview = api.get("/counts", state="open"), api.get("/overview")
     assert (counts["total"], counts["states"]["discarded"]) == (80, 40)
     assert (overview["cases"], overview["open_causes"]) == (counts["states"], 1)

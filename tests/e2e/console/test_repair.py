@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from scripts.host import ROOT
 from tests.support.api import Site
-from tests.support.browser import button, case_rows, confirm, figure
+from tests.support.browser import button, case_rows, confirm, dry_run, figure
 from tests.support.desk import letter
 from tests.support.kafka import Record
 from tests.support.stage import Stage, scripted
@@ -14,12 +14,6 @@ from tests.support.waiting import wait_until
 pytestmark = [pytest.mark.xdist_group("console-repair"), pytest.mark.timeout(400)]
 
 BROKEN = b'{"id":9007199254740993,"price":19.90,\r\n "currency":EUR}'
-
-
-def dry_run(page):
-    button(page, "Redrive").click()
-    button(page, "Make the dry run").click()
-    expect(page.get_by_text("Nothing has been sent")).to_be_visible()
 
 
 def test_a_stuck_partition_is_isolated_fixed_redriven_and_handled(kafka, processes, group, desk, visitors):
