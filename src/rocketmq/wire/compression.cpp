@@ -10,8 +10,6 @@
 #include <new>
 #include <span>
 
-#include "rocketmq/wire/unsigned_bytes.hpp"
-
 namespace lazaret::rocketmq {
 namespace {
 
@@ -50,9 +48,9 @@ Result<std::string> unpack_zlib(std::string_view packed, std::size_t limit) {
   if (inflateInit2(&stream, kZlibOrGzip) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, inflateEnd);
   return unpack_with("zlib", packed, limit, [&](std::string_view in, std::span<char> out) {
-    stream.next_in = as_unsigned(in.data());
+    stream.next_in = reinterpret_cast<const Bytef*>(in.data());
     stream.avail_in = static_cast<uInt>(in.size());
-    stream.next_out = as_unsigned(out.data());
+    stream.next_out = reinterpret_cast<Bytef*>(out.data());
     stream.avail_out = static_cast<uInt>(out.size());
     const int code = inflate(&stream, Z_NO_FLUSH);
     Stride stride{.read = in.size() - stream.avail_in, .written = out.size() - stream.avail_out};
@@ -102,7 +100,8 @@ Result<std::string> decompress(std::string_view packed, std::size_t limit) {
 std::string compress(std::string_view plain) {
   uLongf size = compressBound(plain.size());
   std::string packed(size, '\0');
-  if (::compress(as_unsigned(packed.data()), &size, as_unsigned(plain.data()), plain.size()) != Z_OK) {
+  if (::compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(plain.data()),
+                 plain.size()) != Z_OK) {
     throw std::bad_alloc();
   }
   packed.resize(size);
@@ -110,7 +109,7 @@ std::string compress(std::string_view plain) {
 }
 
 std::uint32_t body_checksum(std::string_view body) {
-  return crc32_z(0, as_unsigned(body.data()), body.size()) & 0x7FFFFFFFU;
+  return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()) & 0x7FFFFFFFU;
 }
 
 }  // namespace lazaret::rocketmq

@@ -10,7 +10,6 @@
 #include <bit>
 
 #include "rocketmq/wire/reader.hpp"
-#include "rocketmq/wire/unsigned_bytes.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -27,7 +26,8 @@ void sign(Call& call, const Credentials& credentials) {
   signed_text += call.body;
   std::array<char, SHA_DIGEST_LENGTH> digest{};
   HMAC(EVP_sha1(), credentials.secret_key.data(), static_cast<int>(credentials.secret_key.size()),
-       as_unsigned(signed_text.data()), signed_text.size(), as_unsigned(digest.data()), nullptr);
+       reinterpret_cast<const unsigned char*>(signed_text.data()), signed_text.size(),
+       reinterpret_cast<unsigned char*>(digest.data()), nullptr);
   call.fields["Signature"] = base64({digest.data(), digest.size()});
 }
 
@@ -138,7 +138,8 @@ std::string standard_json(std::string_view body) {
 
 std::string base64(std::string_view bytes) {
   std::string text(4 * ((bytes.size() + 2) / 3), '\0');
-  EVP_EncodeBlock(as_unsigned(text.data()), as_unsigned(bytes.data()), static_cast<int>(bytes.size()));
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
   return text;
 }
 
