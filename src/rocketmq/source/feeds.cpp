@@ -18,7 +18,7 @@ constexpr Duration kPopBackOff = 1s;
 constexpr Duration kLookInterval = 5s;
 constexpr Duration kTrialInterval = 1s;
 
-/// A POP for a trial does not wait, so it can claim any later time, and its reply tells the broker's. A time of 0
+/// A POP that does not wait can claim any later time, and its reply tells the broker's. A time of 0
 /// should mean the broker's own, but with ACLs, brokers up to 5.3 then drop every POP.
 constexpr Duration kAnySkew = 24h * 365;
 
@@ -105,9 +105,13 @@ void Feeds::pop(std::size_t window) {
     // A FIFO batch is all of one queue, and each worker needs a queue of its own.
     const std::size_t share = feed.fifo() ? window / (2 * settings_.options.concurrency) : window - open;
     const std::size_t count = std::clamp<std::size_t>(share, 1, kLargestPop);
-    const std::size_t pops = feed.backlog ? std::clamp<std::size_t>((window - open) / count, 1, kPopsAFeed) : 1;
-    if (std::exchange(feed.freed, false) && feed.pops < kPopsAFeed && is_readable(feed)) start(feed, count, false);
-    while (feed.pops < pops && is_readable(feed)) start(feed, count, !feed.fifo() && pops >= kPopsToGather);
+    for (auto freed = std::min(std::exchange(feed.freed, 0), kPopsAFeed); freed > 0 && is_readable(feed); --freed) {
+      start(feed, count, Pace::at_once);
+    }
+    const std::size_t pops =
+        feed.backlog && !feed.fifo() ? std::clamp<std::size_t>((window - open) / count, 1, kPopsAFeed) : 1;
+    while (feed.waiting_pops < pops && is_readable(feed))
+      start(feed, count, pops >= kPopsToGather ? Pace::gathered : Pace::waiting);
   }
 }
 
@@ -116,26 +120,30 @@ void Feeds::pop_trial() {
   if (leases_.trials() > 0 || loop_.now() < next_trial_ || std::ranges::any_of(trial_feeds_, &Feed::pops)) return;
   Feed& feed = trial_feeds_[trial_turn_ % trial_feeds_.size()];
   next_trial_ = loop_.now() + (kTrialInterval / std::ssize(trial_feeds_));
-  if (is_readable(feed)) return start(feed, 1, false);
+  if (is_readable(feed)) return start(feed, 1, Pace::at_once);
   ++trial_turn_;
 }
 
-void Feeds::start(Feed& feed, std::size_t count, bool gather) {
+void Feeds::start(Feed& feed, std::size_t count, Pace pace) {
+  const bool gather = pace == Pace::gathered;
+  const bool waits = pace != Pace::at_once;
   const bool source = feed.kind == Feed::Kind::source;
   const bool trials = feed.kind == Feed::Kind::trials;
   const std::int32_t own_queue = trials ? kTrialQueue : kEntryQueue;
   const Pop pop{.queue = source ? kEveryQueue : own_queue,
                 .count = static_cast<std::int32_t>(count),
                 .invisible = settings_.invisible,
-                .wait = trials ? Duration() : kLongPoll,
-                .sent = loop_.now() + (trials ? kAnySkew : feed.station->clock_ahead),
+                .wait = waits ? kLongPoll : Duration(),
+                .sent = loop_.now() + (waits ? feed.station->clock_ahead : kAnySkew),
                 .tags = source ? scout_.tag_expression() : "*",
                 .fifo = feed.fifo()};
   ++feed.pops;
+  feed.waiting_pops += waits ? 1 : 0;
   ++under_way_;
   gathering_ += gather ? 1 : 0;
-  const auto then = [this, &feed, gather, asked = loop_.now()](Result<Frame> reply) {
+  const auto then = [this, &feed, gather, waits, asked = loop_.now()](Result<Frame> reply) {
     gathering_ -= gather ? 1 : 0;
+    feed.waiting_pops -= waits ? 1 : 0;
     on_popped(feed, asked, std::move(reply));
   };
   loop_.ask(feed.station->address, pop_call(feed.reading, pop), then, {.longer = pop.wait, .quiet = gather});

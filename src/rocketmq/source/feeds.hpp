@@ -37,6 +37,8 @@ class Feeds {
   [[nodiscard]] const std::deque<Station>& stations() const { return stations_; }
 
  private:
+  enum class Pace : std::uint8_t { at_once, waiting, gathered };
+
   struct Look {
     std::string note{};
     std::vector<Site> sites{};
@@ -49,7 +51,7 @@ class Feeds {
   void look(Look& look);
   [[nodiscard]] bool is_readable(const Feed& feed) const;
   void pop_trial();
-  void start(Feed& feed, std::size_t count, bool gather);
+  void start(Feed& feed, std::size_t count, Pace pace);
   void on_popped(Feed& feed, Time asked, Result<Frame> reply);
   Result<> take_reply(Feed& feed, Time asked, Result<Frame> reply);
 

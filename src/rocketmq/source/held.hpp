@@ -35,8 +35,9 @@ struct Feed {
   Kind kind = Kind::source;
   Reading reading{};
   std::size_t pops = 0;  ///< Under way.
+  std::size_t waiting_pops = 0;
   bool backlog = false;
-  bool freed = false;  ///< A FIFO queue's wait is over, which the POP that is under way may not notice for a second.
+  std::size_t freed = 0;  ///< FIFO queues that have just become free. A POP that is waiting hears of that late.
   Time not_before{};
   std::map<std::int32_t, std::int64_t> suspect_until{};  ///< By FIFO queue: the offset below which records run alone.
 

@@ -99,6 +99,7 @@ Time Leases::flush() {
     held_ -= batch->records.size();
     counts_.back() -= batch->records.size();
     trials_ -= batch->feed->kind == Feed::Kind::trials ? 1 : 0;
+    batch->feed->freed += batch->feed->fifo() ? 1 : 0;
     batches_.erase(batch);
   }
 

@@ -89,7 +89,7 @@ void PopSource::return_queue(Held& held, Time due) {
   }
   write_tally(held, {}, [this, &feed = held.feed(), returning = std::move(returning), due](bool) {
     for (Held* each : returning) leases_.give_back(*each, due);
-    loop_.at(std::max(due, loop_.now()) + kToTakeEffect, [&feed] { feed.freed = true; });
+    loop_.at(std::max(due, loop_.now()) + kToTakeEffect, [&feed] { ++feed.freed; });
   });
 }
 

@@ -40,7 +40,7 @@ TallyWords pack_tally(const Tally& tally, std::int64_t offset) {
                       kWaitBits.capped(history.waits) | kDeathBits.capped(history.deaths) |
                       kTrialBits.capped(tally.deaths_if_lapsed) | kCrashBit.capped(tally.after_crash ? 1 : 0);
   const auto since = kMillisecondBits.capped(
-      std::chrono::ceil<std::chrono::milliseconds>(history.first_failure.time_since_epoch()).count());
+      std::chrono::floor<std::chrono::milliseconds>(history.first_failure.time_since_epoch()).count());
   return {static_cast<std::int64_t>(heading(offset) | counts), static_cast<std::int64_t>(heading(offset) | since)};
 }
 

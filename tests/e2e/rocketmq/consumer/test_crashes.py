@@ -19,7 +19,8 @@ def supervise_with_traffic(stage, until, **flags):
         stage.send(*healthy(1, f"late{next(serial)}-"), queue="broker-a:1")
         return until(dead)
 
-    return stage.supervise(finished, timeout=150, invisible=LEASE_MS, **flags)
+    # A crash can block the other queue for a lease too, so a record with no witness waits for longer than that.
+    return stage.supervise(finished, timeout=150, invisible=LEASE_MS, delays=2 * LEASE_MS, **flags)
 
 
 @pytest.fixture
