@@ -9,7 +9,8 @@ from bench.report import Lead, figure
 from bench.sides import BUILD
 
 SAVED = BUILD / "bench" / "leads.json"
-WIDTH, LEFT, RIGHT, TOP, ROW = 900, 440, 50, 56, 20
+WIDTH, LEFT, RIGHT, TOP, ROW = 900, 440, 70, 56, 20
+LONGEST = 32  # A longer bar would squeeze the others, and its figure is printed anyway.
 MET, MISSED, INK, RULE = "#1a7f64", "#c98a1b", "#1f2328", "#d0d7de"
 
 
@@ -24,11 +25,11 @@ def _upright(x: float, top: float, height: float, colour: str, width: int = 1) -
 def svg(leads: list[Lead]) -> str:
     """Bars on a logarithmic scale, which start where Lazaret and the peer are level."""
     low = min(math.floor(math.log2(min(lead.ratio for lead in leads))), 0)
-    high = math.ceil(math.log2(max(max(lead.ratio, lead.target) for lead in leads)))
+    high = math.ceil(math.log2(max(max(min(lead.ratio, LONGEST), lead.target) for lead in leads)))
     height = TOP + ROW * len(leads) + 12
 
     def x(ratio: float) -> float:
-        return LEFT + (math.log2(ratio) - low) / (high - low) * (WIDTH - LEFT - RIGHT)
+        return LEFT + (math.log2(min(ratio, LONGEST)) - low) / (high - low) * (WIDTH - LEFT - RIGHT)
 
     parts = [_text(10, 22, "Lazaret's lead over each peer. A tick marks the target; amber bars fall short of it.")]
     for step in (2.0**power for power in range(low, high + 1)):

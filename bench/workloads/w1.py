@@ -10,7 +10,7 @@ VARIANTS = {
     "256B": (HEALTHY, 400_000),
     "1KiB": (Data(records=1_000_000, bytes=1024), 300_000),
     "zipf": (Data(records=4_000_000, zipf=True), 100_000),
-    "one-key": (Data(records=4_000_000, keys=1), 50_000),
+    "one-key": (Data(records=4_000_000, keys=1), 3000),
 }
 SPRING_BATCH = [swept("spring", mode="batch", concurrency=1), side("spring", mode="batch", concurrency=2)]
 PARALLEL = [

@@ -11,7 +11,7 @@ from bench.timer import EXECUTE, SLACK, Seconds, Timer, medians
 from tests.support.postgres import postgres_server
 
 SIZES = (100_000, 1_000_000)
-KEYS = 100_000  # Those of drivers/cases.cpp.
+KEYS, KEY_STEP = 100_000, 7919  # Those of drivers/cases.cpp.
 PAGE_REPEATS = 9
 
 
@@ -32,23 +32,27 @@ class Round(Timer):
             self.lazaret(f"page: {label}", "cases", "--state", "open", "--limit", "50", *words, repeats=PAGE_REPEATS)
         self.lazaret("page: show", "show", late, repeats=PAGE_REPEATS)
 
-    def repair(self) -> None:
+    def repair(self, count: int) -> None:
         self.lazaret("fix all", "fix", "--all", "--set", '/currency="EUR"', *EXECUTE)
         plan = self.lazaret("plan all", "redrive", "--all")["plan"]
         self.lazaret("redrive all", "redrive", "--plan", plan, "--rate", "10000000", *EXECUTE)
         self.lazaret("plans", "plans")
         self.lazaret("page: audit", "audit", repeats=PAGE_REPEATS)
         with tempfile.NamedTemporaryFile("w") as processed:
-            print("\n".join(f"member-{key}" for key in range(KEYS)), file=processed, flush=True)
+            print(
+                "\n".join(f"member-{number * KEY_STEP % KEYS}" for number in range(count)), file=processed, flush=True
+            )
             self.lazaret("verify all", "verify", plan, "--processed", processed.name, *EXECUTE)
 
-    def retire(self, other_store: str) -> None:
+    def retire(self, other_store: str) -> int:
+        """Returns how many cases came through to the other store."""
         self.lazaret("close all", "close", "--all", *EXECUTE)
         with tempfile.TemporaryDirectory() as directory:
             archive = f"{directory}/cases.jsonl"
             self.lazaret("export all", "export", "--state", "closed", "--file", archive)
             self.lazaret("purge all", "purge", "--all", *EXECUTE)
-            Timer(self.bench, other_store, self.seconds).lazaret("import all", "import", archive, "--offline", *EXECUTE)
+            other = Timer(self.bench, other_store, self.seconds)
+            return int(other.lazaret("import all", "import", archive, "--offline", *EXECUTE)["added"])
 
 
 def measure(bench: Bench, count: int, new_store: Callable[[], str]) -> dict[str, float]:
@@ -65,8 +69,9 @@ def measure(bench: Bench, count: int, new_store: Callable[[], str]) -> dict[str,
         seconds.setdefault("bare insert", []).append(float(bare))
         one.lazaret("take over", "take-over", quarantine, *EXECUTE)
         one.read()
-        one.repair()
-        one.retire(new_store())
+        one.repair(count)
+        if left := count - one.retire(new_store()):
+            bench.report.at_most(f"cases of {count:,} that were not verified, closed and archived", left, 0)
         if wrong := abs(bench.length(origin) - count * (done + 1)):
             bench.report.at_most(f"records lost or repeated of {count:,}", wrong, 0)
     for topic in (origin, quarantine):
