@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/routing.hpp"
+#include "broker/client_id.hpp"
 #include "rocketmq/wire/compression.hpp"
 #include "rocketmq/wire/entry.hpp"
 #include "rocketmq/wire/names.hpp"
@@ -22,7 +23,7 @@ class RocketMqRouting final : public cases::Routing {
     // After a roll-back the topic is still there, and nobody reads it.
     LAZARET_ASSIGN(const auto groups, cluster_->describe_groups({&group, 1}));
     const auto& members = groups.front().members;
-    const auto is_ours = [](const broker::GroupMember& member) { return member.client_id.starts_with("lazaret"); };
+    const auto is_ours = [](const broker::GroupMember& member) { return broker::is_lazaret(member.client_id); };
     return members.empty() || std::ranges::any_of(members, is_ours) ? std::optional(own->name) : std::nullopt;
   }
 

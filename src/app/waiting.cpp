@@ -10,6 +10,7 @@
 #include "app/retry_log_reader.hpp"
 #include "app/routing.hpp"
 #include "app/units.hpp"
+#include "broker/client_id.hpp"
 #include "core/try.hpp"
 
 namespace lazaret::app {
@@ -50,7 +51,7 @@ WaitingRecord row_of(const kafka::Entry& entry, bool owned, const format::Mask& 
 
 bool is_owned_by_lazaret(const broker::GroupInfo& group, const broker::TopicPartition& source) {
   return std::ranges::any_of(group.members, [&](const broker::GroupMember& member) {
-    return member.client_id.starts_with("lazaret") && std::ranges::contains(member.assignment, source);
+    return broker::is_lazaret(member.client_id) && std::ranges::contains(member.assignment, source);
   });
 }
 

@@ -10,6 +10,7 @@
 #include "app/units.hpp"
 #include "app/waiting.hpp"
 #include "app/watching.hpp"
+#include "broker/client_id.hpp"
 #include "kafka/log/entry.hpp"
 #include "watch/census.hpp"
 
@@ -142,7 +143,7 @@ Result<> Inspecting::inspect_retry_logs(std::span<const watch::Subscription> sub
     LAZARET_ASSIGN(const auto groups, post_.cluster->describe_groups({&each.first, 1}));
     const auto& members = groups.front().members;
     if (!members.empty() &&
-        std::ranges::all_of(members, [](const auto& member) { return member.client_id.starts_with("lazaret"); }))
+        std::ranges::all_of(members, [](const auto& member) { return broker::is_lazaret(member.client_id); }))
       continue;
     const auto retries = app::retries_of(post_.context, *post_.cluster, each);
     if (!retries && retries.error().kind == Error::Kind::failed) return std::unexpected(retries.error());

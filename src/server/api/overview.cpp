@@ -4,6 +4,7 @@
 
 #include "app/case_desk.hpp"
 #include "app/case_views.hpp"
+#include "broker/client_id.hpp"
 #include "cases/tally.hpp"
 #include "server/api/memo.hpp"
 #include "server/api/reply.hpp"
@@ -48,7 +49,7 @@ void note_breaker(SubscriptionView& view, const watch::Sighting& seen) {
     view.breaker = "open";
   } else if (seen.halt == watch::Halt::paused) {
     view.breaker = "paused";
-  } else if (view.breaker == "unknown" && seen.client.starts_with("lazaret")) {
+  } else if (view.breaker == "unknown" && broker::is_lazaret(seen.client)) {
     view.breaker = "closed";
   }
 }
