@@ -9,13 +9,15 @@ namespace lazaret::server {
 namespace {
 
 constexpr std::size_t kPointsKept = 360;
+constexpr Duration kHourStep = Duration(std::chrono::hours(1)) / kPointsKept;
 constexpr Duration kDayStep = Duration(std::chrono::hours(24)) / kPointsKept;
 
 bool waits_for_a_person(const watch::Census::Cases& some) {
   return some.state == cases::State::open || some.state == cases::State::fixed;
 }
 
-void append_level(std::deque<Level>& levels, const Level& level) {
+void append_level(std::deque<Level>& levels, Level level, Duration step = Duration(1)) {
+  level.at -= level.at.time_since_epoch() % step;
   if (!levels.empty() && levels.back().at == level.at) levels.pop_back();
   levels.push_back(level);
   if (levels.size() > kPointsKept) levels.pop_front();
@@ -58,8 +60,8 @@ void Scene::set_readings(std::vector<watch::Reading> readings, Time at) {
     if (view_.stock) level.open = open[subscription];
     History& history = histories_[subscription];
     append_level(history.each_look, level);
-    level.at -= at.time_since_epoch() % kDayStep;
-    append_level(history.day, level);
+    append_level(history.hour, level, kHourStep);
+    append_level(history.day, level, kDayStep);
   }
   std::erase_if(histories_, [&](const auto& each) { return at - each.second.day.back().at > std::chrono::hours(24); });
 }
@@ -86,14 +88,18 @@ std::vector<Level> Scene::history(const watch::Subscription& which, Time since) 
                            (which.second.empty() || which.second == each.first.second);
                   }) |
                   std::views::values;
-  // Each look is shown while those that are kept cover the time that is asked for, or say more than the day's points.
-  const bool fine = std::ranges::all_of(matching, [&](const History& each) {
-    return each.each_look.front().at <= since + kDayStep ||
-           each.each_look.front().at <= each.day.front().at + 2 * kDayStep;
-  });
+  // The finest points that cover the time that is asked for, or very nearly.
+  const auto covers = [&](std::deque<Level> History::* kept, Duration slack) {
+    return std::ranges::all_of(matching, [&](const History& each) {
+      return (each.*kept).size() < kPointsKept || (each.*kept).front().at <= since + slack;
+    });
+  };
+  auto shown = &History::day;
+  if (covers(&History::hour, kDayStep)) shown = &History::hour;
+  if (covers(&History::each_look, 2 * kHourStep)) shown = &History::each_look;
   std::map<Time, Level> sums;
   for (const History& each : matching) {
-    for (const Level& level : fine ? each.each_look : each.day) {
+    for (const Level& level : each.*shown) {
       if (level.at < since) continue;
       Level& sum = sums[level.at];
       sum.at = level.at;

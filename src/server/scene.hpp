@@ -53,6 +53,7 @@ class Scene {
  private:
   struct History {
     std::deque<Level> each_look{};
+    std::deque<Level> hour{};
     std::deque<Level> day{};
   };
 
