@@ -1,7 +1,7 @@
 import { Hourglass, Play, ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import { ChangeDialog } from "../actions/ChangeDialog";
-import { type Api, api } from "../api/client";
+import { type Api, api, refresh } from "../api/client";
 import { usePages } from "../api/pages";
 import { useOverview, useSession } from "../api/session";
 import { ClassTag, Place } from "../cases/labels";
@@ -21,6 +21,8 @@ import { toast } from "../ui/Toasts";
 
 // Each look reads the group's retry log.
 const REFRESH_MS = 15_000;
+// A record leaves the list only once the consumer has acted on it.
+const CONSUMER_ACTS_MS = 1500;
 const ICONS = { quarantine_now: ShieldAlert, retry_now: Play };
 
 interface Ending {
@@ -35,7 +37,10 @@ function EndDialog({ how, filter, onClose }: Ending & { onClose: () => void }) {
       verb={(preview) => (preview ? t(`${how}.verb`, { count: preview.selected }) : t(`${how}.action`))}
       send={(change) => api.POST("/waiting", { body: { ...filter, [how]: true, background: true, ...change } })}
       hasEffect={({ selected }) => selected > 0}
-      onDone={({ selected }) => toast(t(`${how}.done`, { count: selected }))}
+      onDone={({ selected }) => {
+        toast(t(`${how}.done`, { count: selected }));
+        setTimeout(() => void refresh(), CONSUMER_ACTS_MS);
+      }}
       onClose={onClose}
     >
       <p className="muted">{t(`${how}.about`)}</p>
