@@ -26,8 +26,8 @@ class ConditionBuilder {
     selection_.condition = fmt::format("c.seq <= {}", last);
     add(filter.states.empty() ? "c.state <> 'purged'"
                               : fmt::format("c.state IN ('{}')", state_list(filter.states, "', '")));
-    LAZARET_TRY(add_ids("c.id", "cases", "case", filter.ids));
-    if (!filter.cause.empty()) LAZARET_TRY(add_ids("c.cause", "causes", "cause", {filter.cause}));
+    LAZARET_TRY(add_ids(filter.ids));
+    if (!filter.cause.empty()) LAZARET_TRY(add_cause(filter.cause));
     LAZARET_TRY(add_sources(filter));
     if (!filter.plan.empty()) LAZARET_TRY(add_plan(filter.plan));
     add_labels(filter);
@@ -46,14 +46,23 @@ class ConditionBuilder {
   std::string text(std::string value) { return bind(sql::Param::Type::text, std::move(value)); }
   std::string blob(std::string value) { return bind(sql::Param::Type::blob, std::move(value)); }
 
-  Result<> add_ids(std::string_view column, std::string_view table, std::string_view noun,
-                   const std::vector<std::string>& ids) {
+  Result<> add_ids(const std::vector<std::string>& ids) {
     std::vector<std::string> places;
     for (const auto& beginning : ids) {
-      LAZARET_ASSIGN(auto id, complete_id(*desk_, table, noun, beginning));
+      LAZARET_ASSIGN(auto id, complete_id(*desk_, "cases", "case", beginning));
       places.push_back(text(std::move(id)));
     }
-    if (!places.empty()) add(fmt::format("{} IN ({})", column, fmt::join(places, ", ")));
+    if (!places.empty()) add(fmt::format("c.id IN ({})", fmt::join(places, ", ")));
+    return {};
+  }
+
+  /// Given `=`, PostgreSQL takes a frequent cause to be spread evenly, and walks the primary key until a page is full.
+  /// Given an array, it keeps the cause in a page's order, which only the index of causes has.
+  Result<> add_cause(const std::string& beginning) {
+    LAZARET_ASSIGN(auto id, complete_id(*desk_, "causes", "cause", beginning));
+    add(fmt::format(fmt::runtime(desk_->db().choose("c.cause = {}", "c.cause = ANY (ARRAY[{}])")),
+                    text(std::move(id))));
+    selection_.by_cause = desk_->db().dialect() == sql::Dialect::postgres;
     return {};
   }
 

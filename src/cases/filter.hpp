@@ -31,6 +31,7 @@ struct Filter {
 struct Selection {
   std::string condition;
   std::vector<std::pair<sql::Param::Type, std::string>> values{};
+  bool by_cause = false;  ///< Its pages are to be ordered by cause first, which changes only the index that is used.
 
   [[nodiscard]] sql::Params params() const;
 };

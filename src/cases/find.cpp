@@ -68,11 +68,8 @@ CauseSummary summarise(const Cause& cause, std::span<const CauseSlice> slices) {
 }
 
 void fill_trends(Trends& trends, std::span<const CauseSlice> slices) {
-  for (const CauseSlice& slice : slices) {
-    auto& counts = trends.by_cause.try_emplace(slice.cause, trends.blank).first->second.counts;
-    // A consumer's clock may be ahead of ours.
-    if (slice.bucket >= 0) counts.at(std::min(slice.bucket, std::ssize(counts) - 1)) += slice.cases;
-  }
+  for (const CauseSlice& slice : slices)
+    trends.by_cause.try_emplace(slice.cause, trends.blank).first->second.add(slice.bucket, slice.cases);
 }
 
 /// `rest` joins `x`, whose columns are a `Row`'s, to the cases through a column `case_seq`.
@@ -93,20 +90,16 @@ Result<> attach_rows(const Desk& desk, std::vector<Dossier>& dossiers, std::vect
 
 Result<std::vector<CauseSummary>> find_causes(const Desk& desk, const Filter& filter, Trends* trends) {
   LAZARET_ASSIGN(const auto selection, select_cases(desk, filter));
-  const auto bucket =
-      trends == nullptr
-          ? "CAST(0 AS BIGINT)"
-          : fmt::format("CASE WHEN last_failure < {0} THEN -1 ELSE (last_failure - {0}) / {1} END",
-                        format::epoch_ms(trends->blank.start), trends->blank.step / std::chrono::milliseconds(1));
+  const std::string bucket = trends == nullptr ? "CAST(0 AS BIGINT)" : trends->blank.bucket_of_case();
   LAZARET_ASSIGN(
       const auto slices,
       sql::query<CauseSlice>(
           desk.db(),
           fmt::format(
-              "SELECT cause, origin_topic, consumer_group, producer, version, {}, count(*), count(*) FILTER (WHERE "
+              "SELECT {}, origin_topic, consumer_group, producer, version, {}, count(*), count(*) FILTER (WHERE "
               "state IN ('open', 'fixed')), "
               "min(first_failure), max(last_failure) FROM cases c WHERE {} GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1",
-              bucket, selection.condition),
+              unindexed(desk, "cause"), bucket, selection.condition),
           selection.params()));
   if (trends != nullptr) fill_trends(*trends, slices);
   LAZARET_ASSIGN(auto causes, sql::select<Cause>(desk.db(), "causes"));

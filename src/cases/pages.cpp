@@ -80,11 +80,13 @@ Result<> each_page(const Desk& desk, const Selection& selection, const Walk& wal
     LAZARET_ASSIGN(const auto id, complete_id(desk, "cases", "case", walk.after));
     LAZARET_ASSIGN(last, desk.db().integer("SELECT seq FROM cases WHERE id = $1", {id}));
   }
+  const auto order = fmt::format(fmt::runtime(selection.by_cause ? "c.cause {0}, c.seq {0}" : "c.seq {0}"),
+                                 walk.newest_first ? "DESC" : "ASC");
   for (std::int64_t left = walk.limit; left > 0;) {
     // The cursor comes first, because of two bounds on one side SQLite seeks by the first.
     const auto rest =
-        fmt::format("cases c WHERE c.seq {} {} AND {} ORDER BY c.seq {} LIMIT {}", walk.newest_first ? '<' : '>', last,
-                    selection.condition, walk.newest_first ? "DESC" : "", std::min(left, kPageRows));
+        fmt::format("cases c WHERE c.seq {} {} AND {} ORDER BY {} LIMIT {}", walk.newest_first ? '<' : '>', last,
+                    selection.condition, order, std::min(left, kPageRows));
     LAZARET_ASSIGN(auto page, read_page(desk, rest, selection.params(), walk));
     if (page.empty()) break;
     last = page.back().head.seq;

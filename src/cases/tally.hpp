@@ -24,7 +24,18 @@ struct Trend {
 
   /// Empty buckets that cover `span`, of which the last holds `now`.
   [[nodiscard]] static Trend over(Duration span, Time now);
+
+  /// The bucket of a case, in SQL. Negative before the start.
+  [[nodiscard]] std::string bucket_of_case() const;
+  void add(std::int64_t bucket, std::int64_t cases);
 };
+
+/// Adds the cases to the buckets of `trend`.
+[[nodiscard]] Result<Trend> count_trend(const Desk& desk, const Filter& filter, Trend trend);
+
+/// For the GROUP BY of a pass over all cases. SQLite would follow the column's index, and so read each page of the
+/// table again for every value that is on it.
+[[nodiscard]] std::string unindexed(const Desk& desk, std::string_view column);
 
 /// For each cause, in the buckets of `blank`.
 struct Trends {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cases/tally.hpp"
+
 namespace lazaret::watch {
 namespace {
 
@@ -61,10 +63,10 @@ Result<Census> take_census(const cases::Desk& desk, Time now) {
       census.cases,
       sql::query<Census::Cases>(
           desk.db(),
-          fmt::format("SELECT {}, c.cause, c.error_class, c.state, count(*), count(*) FILTER (WHERE c.last_failure >= "
+          fmt::format("SELECT {}, {}, c.error_class, {}, count(*), count(*) FILTER (WHERE c.last_failure >= "
                       "$2), min(c.first_failure), max(c.last_failure) "
                       "FROM cases c JOIN sources s ON s.id = c.source WHERE s.cluster = $1 GROUP BY 1, 2, 3, 4, 5",
-                      kWhose),
+                      kWhose, cases::unindexed(desk, "c.cause"), cases::unindexed(desk, "c.state")),
           {cluster, Time(now - kSurgeWindow)}));
   LAZARET_ASSIGN(census.redrives,
                  sql::query<Census::Redrives>(

@@ -40,10 +40,17 @@ Result<Memo::Answer> Memo::work_out(const cases::Desk& desk, const std::string& 
 Result<Memo::Answer> Memo::get(const cases::Desk& desk, const std::string& question, Work work) {
   LAZARET_ASSIGN(const auto version, store_version(desk));
   std::unique_lock lock(mutex_);
+  answered_.wait(lock, [&] { return !awaited_.contains(question); });
   const auto known = entries_.find(question);
   const Duration age = known != entries_.end() ? now() - known->second.answer.as_of : Duration::max();
   if (age > kStaleIfUnchangedAfter || (age > kStaleAfter && known->second.version != version)) {
+    awaited_.insert(question);
     lock.unlock();
+    const std::shared_ptr<void> at_the_end(nullptr, [&](void*) {
+      const std::scoped_lock again(mutex_);
+      awaited_.erase(question);
+      answered_.notify_all();
+    });
     return work_out(desk, question, work);
   }
   if (age > std::max<Duration>(5 * known->second.took, std::chrono::seconds(1)) &&

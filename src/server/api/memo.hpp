@@ -1,6 +1,8 @@
 #pragma once
 
+#include <condition_variable>
 #include <future>
+#include <set>
 
 #include "app/value.hpp"
 #include "server/desks.hpp"
@@ -41,6 +43,8 @@ class Memo {
   server::Desks& desks_;
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;
+  std::set<std::string> awaited_;  ///< Being worked out for a request. Others who ask the same wait for that.
+  std::condition_variable answered_;
   Time forgot_at_{};
   std::future<void> refreshing_;  ///< Last, so that it ends first.
 };

@@ -7,7 +7,7 @@
 #include "app/isolation.hpp"
 #include "app/lag.hpp"
 #include "app/waiting.hpp"
-#include "cases/find.hpp"
+#include "cases/tally.hpp"
 #include "server/api/memo.hpp"
 #include "server/api/overview.hpp"
 #include "server/api/reply.hpp"
@@ -16,12 +16,10 @@ namespace lazaret::api {
 namespace {
 
 Result<app::Value> failures_of(const watch::Subscription& which, Duration span, const cases::Desk& desk) {
-  cases::Trends trends{.blank = cases::Trend::over(span, now())};
-  cases::Trend sum = trends.blank;
-  LAZARET_TRY(cases::find_causes(desk, {.topic = which.second, .group = which.first, .since = sum.start}, &trends));
-  for (const auto& trend : trends.by_cause | std::views::values)
-    std::ranges::transform(sum.counts, trend.counts, sum.counts.begin(), std::plus{});
-  return app::to_value(sum);
+  const auto blank = cases::Trend::over(span, now());
+  LAZARET_ASSIGN(const auto trend,
+                 cases::count_trend(desk, {.topic = which.second, .group = which.first, .since = blank.start}, blank));
+  return app::to_value(trend);
 }
 
 Result<Reply> get_series(Call& call) {
