@@ -1155,13 +1155,14 @@ components:
         after: {type: string}
     FixReport:
       type: object
-      required: [how, cases, changed, unchanged, failed, executed, diffs, refusals]
+      required: [how, cases, changed, unchanged, failed, up_to, executed, diffs, refusals]
       properties:
         how: {type: string}
         cases: {type: integer}
         changed: {type: integer}
         unchanged: {type: integer}
         failed: {type: integer}
+        up_to: {type: integer}
         executed: {type: boolean}
         diffs:
           type: array
@@ -1175,7 +1176,7 @@ components:
             properties: {id: {type: string}, why: {type: string}}
     StateChange:
       type: object
-      required: [action, selection, cases, states, executed, remaining_copies]
+      required: [action, selection, cases, states, up_to, executed, remaining_copies]
       properties:
         action: {type: string}
         selection: {type: string}
@@ -1184,6 +1185,7 @@ components:
           type: object
           additionalProperties: {type: integer}
           description: How many of them were in each state.
+        up_to: {type: integer}
         executed: {type: boolean}
         remaining_copies:
           type: array
@@ -1366,7 +1368,9 @@ components:
       allOf:
       - {$ref: '#/components/schemas/Filter'}
       - type: object
-        properties: {all: {type: boolean, description: Needed when no filter is given.}}
+        properties:
+          all: {type: boolean, description: Needed when no filter is given.}
+          up_to: {type: integer, description: 'As a preview gave it, to leave out the cases that were collected since.'}
     Change:
       type: object
       properties:

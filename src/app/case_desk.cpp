@@ -186,6 +186,7 @@ Result<cases::Display> display_of(const Settings& settings) {
 Result<cases::Filter> target_of(const Settings& settings, bool sources_are_chosen) {
   LAZARET_ASSIGN(auto filter, filter_of(settings));
   filter.ids.append_range(settings.list("id"));
+  filter.up_to = settings.integer("up-to");
   cases::Filter chosen = filter;
   if (!sources_are_chosen) chosen.sources.clear();
   if (!describe(chosen).empty() || settings.has("all")) return filter;

@@ -23,7 +23,8 @@ class ConditionBuilder {
 
   Result<Selection> build(const Filter& filter) && {
     LAZARET_ASSIGN(const auto last, desk_->db().integer("SELECT max(seq) FROM cases"));
-    selection_.condition = fmt::format("c.seq <= {}", last);
+    selection_.up_to = std::min(last, filter.up_to.value_or(last));
+    selection_.condition = fmt::format("c.seq <= {}", selection_.up_to);
     add(filter.states.empty() ? "c.state <> 'purged'"
                               : fmt::format("c.state IN ('{}')", state_list(filter.states, "', '")));
     LAZARET_TRY(add_ids(filter.ids));

@@ -22,6 +22,7 @@ struct Filter {
   std::string error{};                 ///< In the reason or the error's type.
   std::string producer{};
   std::string version{};
+  std::optional<std::int64_t> up_to{};  ///< That of an earlier selection, to leave out what was collected since.
 };
 
 /// The filter in words, for a plan and for the audit trail. Empty if it selects everything.
@@ -30,6 +31,7 @@ struct Filter {
 /// A filter as a condition on `cases c`. It holds the cases that were there when it was made.
 struct Selection {
   std::string condition;
+  std::int64_t up_to = 0;  ///< The store's last `seq` that it may hold.
   std::vector<std::pair<sql::Param::Type, std::string>> values{};
   bool by_cause = false;  ///< Its pages are to be ordered by cause first, which changes only the index that is used.
 

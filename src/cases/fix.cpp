@@ -129,6 +129,7 @@ Result<FixReport> fix_cases(const Desk& desk, const Filter& filter, const Edit& 
                  select_for_change(desk, filter, "fix", {open, fixed, sent, handled}, {open, fixed}));
   const auto selected = describe(filter);
   FixReport report{.how = selected.empty() ? edit.how : fmt::format("{} ({})", edit.how, selected),
+                   .up_to = selection.up_to,
                    .executed = desk.execute};
   LAZARET_ASSIGN(report.cases, count_owned(desk, selection));
   Fixer fixer(desk, edit, display, report);

@@ -29,6 +29,7 @@ struct FixReport {
   std::int64_t changed = 0;
   std::int64_t unchanged = 0;
   std::int64_t failed = 0;
+  std::int64_t up_to = 0;
   bool executed = false;
   std::vector<Difference> diffs{};  ///< Of the first few, as are the refusals.
   std::vector<Refusal> refusals{};

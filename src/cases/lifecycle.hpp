@@ -11,6 +11,7 @@ struct StateChange {
   std::string selection;
   std::int64_t cases = 0;
   std::map<std::string, std::int64_t> states{};  ///< How many of them were in each.
+  std::int64_t up_to = 0;
   bool executed = false;
 
   struct Copy {

@@ -82,7 +82,7 @@ std::vector<Route> plan_routes() {
   using enum cases::PlanState;
   return {{"GET", "/plans", Role::viewer, list_plans, "plans", "+limit +after"},
           {"POST", "/plans", Role::operator_, make_plan, "redrive",
-           "FILTER all again to-origin to-topic unmask +background"},
+           "FILTER all up-to again to-origin to-topic unmask +background"},
           {"GET", "/plans/{id}", Role::viewer, get_plan},
           {"GET", "/plans/{id}/dry-run", Role::operator_, get_dry_run, "redrive --plan {id}", "unmask"},
           {"POST", "/plans/{id}/approve", Role::operator_, approve_plan, "redrive", "execute reason"},

@@ -84,10 +84,10 @@ Result<Reply> purge_cases(Call& call) { return take_step(call, cases::Step::purg
 
 std::vector<Route> repair_routes() {
   return {{"POST", "/fix", Role::operator_, fix_cases, "fix",
-           "FILTER all set remove value null revert unmask execute reason +value-base64 +revision +background"},
-          {"POST", "/discard", Role::operator_, discard_cases, "discard", "FILTER all undo execute reason +background"},
-          {"POST", "/close", Role::operator_, close_cases, "close", "FILTER all undo execute reason +background"},
-          {"POST", "/purge", Role::admin, purge_cases, "purge", "FILTER all execute reason +background"}};
+           "FILTER all up-to set remove value null revert unmask execute reason +value-base64 +revision +background"},
+          {"POST", "/discard", Role::operator_, discard_cases, "discard", "FILTER all up-to undo execute reason +background"},
+          {"POST", "/close", Role::operator_, close_cases, "close", "FILTER all up-to undo execute reason +background"},
+          {"POST", "/purge", Role::admin, purge_cases, "purge", "FILTER all up-to execute reason +background"}};
 }
 
 }  // namespace lazaret::api

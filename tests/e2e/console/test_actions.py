@@ -33,6 +33,21 @@ def test_a_decoded_case_is_restored_reopened_and_purged(topic, desk, site_of, vi
     assert len(desk.ids("--state", "purged")) == 1
 
 
+@pytest.mark.parametrize(("action", "state"), [("Discard", "discarded"), ("Fix", "fixed")])
+def test_a_case_that_comes_after_the_preview_is_left_alone(kafka, topic, dlt, desk, site_of, visitors, action, state):
+    page = visitors.signed_in(site_of([letter(topic, n, '{"fine": 1}') for n in range(2)]), "/cases")
+    page.get_by_label("Select all that match").check()
+    button(page, action).click()
+    if action == "Fix":
+        page.get_by_placeholder("/currency").fill("/fine")
+        page.get_by_placeholder('"EUR"').fill("2")
+    expect(button(page, f"{action} 2 cases")).to_be_enabled()
+    kafka.produce(dlt, [letter(topic, 2, '{"fine": 1}')])
+    assert len(desk.ids()) == 3
+    confirm(page, f"{action} 2 cases")
+    assert desk.states() == [state, state, "open"]
+
+
 def test_a_plan_is_cancelled_and_another_is_verified_from_a_file_and_sent_again(kafka, topic, desk, site_of, visitors):
     site = site_of([letter(topic, n, key=f"订单{n}") for n in range(2)])
     page = visitors.signed_in(site, f"/redrives/{desk.plan('--all')}")

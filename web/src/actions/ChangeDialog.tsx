@@ -26,7 +26,8 @@ interface Props<Result> {
   usualReason?: string;
   /** Stands for what `children` hold: a new one is previewed anew. Null while they are not filled in. */
   inputs?: string | null;
-  send: (change: Api["Change"]) => Promise<{ data?: Reply<Result> | Api["Job"] }>;
+  /** `seen` is the preview that the person has agreed to. */
+  send: (change: Api["Change"], seen?: Result) => Promise<{ data?: Reply<Result> | Api["Job"] }>;
   preview?: (result: Result) => ReactNode;
   hasEffect?: (preview: Result) => boolean;
   onDone?: (result: Result) => void;
@@ -72,7 +73,7 @@ export function ChangeDialog<Result>(props: Props<Result>) {
     gcTime: 0,
   });
   const execution = useMutation({
-    mutationFn: () => finished<Reply<Result>>(send({ execute: true, reason }), setJob),
+    mutationFn: () => finished<Reply<Result>>(send({ execute: true, reason }, preview.data?.result), setJob),
     onSettled: () => void refresh(),
     onSuccess: ({ result }) => {
       onClose();

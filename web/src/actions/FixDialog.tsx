@@ -108,7 +108,7 @@ export function FixDialog({ target, onDone, onClose }: ActionProps) {
       title={t("fix.action")}
       verb={(preview) => (preview ? t("fix.verb", { count: preview.changed }) : t("fix.action"))}
       inputs={complete ? JSON.stringify(how) : null}
-      send={(change) => api.POST("/fix", { body: { ...target, ...how, ...change } })}
+      send={(change, seen) => api.POST("/fix", { body: { ...target, up_to: seen?.up_to, ...how, ...change } })}
       preview={(report) => <Preview report={report} />}
       hasEffect={({ changed }) => changed > 0}
       onDone={(report) => {

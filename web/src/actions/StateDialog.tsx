@@ -44,7 +44,7 @@ export function StateDialog({ step, target, onDone, onClose }: ActionProps & { s
       title={t(`${step}.action`)}
       verb={(preview) => (preview ? t(`${step}.verb`, { count: preview.cases }) : t(`${step}.action`))}
       danger={step === "purge" || step === "discard"}
-      send={(change) => api.POST(path, { body: { ...target, ...options, ...change } })}
+      send={(change, seen) => api.POST(path, { body: { ...target, up_to: seen?.up_to, ...options, ...change } })}
       preview={(change) => <Preview change={change} />}
       hasEffect={({ cases }) => cases > 0}
       onDone={({ cases }) => {
