@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace lazaret::broker {
@@ -19,8 +20,11 @@ struct Dialect {
   /// The same for the topics in which it retries a group's records.
   std::string_view retry_prefix{};
 
-  bool tells_rights = true;
-  bool retention_by_topic = true;
+  /// The command that gives a user a right on `resources`. Null where a broker cannot be asked about rights.
+  std::string (*grant_command)(std::string_view right, std::string_view resources) = nullptr;
+
+  /// The command that changes a topic's settings. Null where topics have none of their own.
+  std::string (*alter_command)(std::string_view topic, std::string_view settings) = nullptr;
 };
 
 }  // namespace lazaret::broker

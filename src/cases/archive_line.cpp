@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cases/base64.hpp"
+#include "format/base64.hpp"
 #include "format/bytes.hpp"
 #include "format/json_spans.hpp"
 
@@ -29,14 +29,14 @@ bool is_local(std::string_view column) {
 Json bytes_to_json(const Blob& bytes) {
   if (!bytes) return nullptr;
   if (format::is_text(*bytes)) return *bytes;
-  return {{"base64", to_base64(*bytes)}};
+  return {{"base64", format::to_base64(*bytes)}};
 }
 
 /// Throws, as the library's own accessors do.
 Blob bytes_from_json(const Json& json) {
   if (json.is_null()) return std::nullopt;
   if (json.is_string()) return json.get<std::string>();
-  auto bytes = from_base64(json.at("base64").get_ref<const std::string&>());
+  auto bytes = format::from_base64(json.at("base64").get_ref<const std::string&>());
   if (!bytes) throw std::invalid_argument("its base64 is damaged");
   return bytes;
 }

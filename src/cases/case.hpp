@@ -31,6 +31,9 @@ inline constexpr auto kStateNames =
 [[nodiscard]] std::string_view name(State state);
 bool parse_name(std::string_view text, State& state);
 
+/// Whether a case in this state waits for a person.
+[[nodiscard]] constexpr bool is_unresolved(State state) { return state == State::open || state == State::fixed; }
+
 using Blob = std::optional<std::string>;
 
 /// A dead-letter topic, and how its cases are labelled.

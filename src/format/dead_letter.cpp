@@ -16,9 +16,7 @@ namespace {
 /// Calls `test` with each name of a list, until it is true.
 bool any_name(std::string_view names, const auto& test) {
   while (!names.empty()) {
-    const auto end = std::min(names.find(' '), names.size());
-    if (test(names.substr(0, end))) return true;
-    names.remove_prefix(std::min(end + 1, names.size()));
+    if (test(take_until(names, ' '))) return true;
   }
   return false;
 }

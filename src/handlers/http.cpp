@@ -92,9 +92,8 @@ class Connection {
     close();
     error_code error;
     std::ignore = asio::ip::make_address(host, error);
-    const bool named = error.failed();
     tcp::resolver::results_type addresses;
-    if (named) {
+    if (error) {  // It is a name.
       std::tie(error, addresses) = co_await resolver_.async_resolve(host, port, kNoThrow);
     } else {
       addresses = resolver_.resolve(host, port, tcp::resolver::numeric_host, error);
@@ -104,18 +103,15 @@ class Connection {
     if (error || !secure) co_return error;
 
     tls_.emplace(socket_, *site_->tls);
-    if (SSL_set1_host(tls_->native_handle(), host.c_str()) != 1) co_return asio::error::invalid_argument;
-    if (named) SSL_set_tlsext_host_name(tls_->native_handle(), host.c_str());
+    if (!tls::name_server(tls_->native_handle(), host)) co_return asio::error::invalid_argument;
     co_return std::get<0>(co_await tls_->async_handshake(asio::ssl::stream_base::client, kNoThrow));
   }
 
   Verdict unreachable(const error_code& error) {
     close();
     auto why = interrupted_ ? "no connection in time" : error.message();
-    if (const auto check = tls_ ? SSL_get_verify_result(tls_->native_handle()) : X509_V_OK; check != X509_V_OK) {
-      why = fmt::format("its certificate is refused: {}. Check the host name, or give its authority with --ca-file",
-                        X509_verify_cert_error_string(check));
-    }
+    if (const auto refusal = tls_ ? tls::refusal_of(tls_->native_handle()) : std::nullopt)
+      why = *refusal + ". Check the host name, or give its authority with --ca-file";
     tls_.reset();
     return Verdict({.failure_class = FailureClass::down,
                     .reason = fmt::format("cannot reach {}: {}", site_->writer.endpoint().shown, why),

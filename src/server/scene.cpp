@@ -13,7 +13,7 @@ constexpr Duration kHourStep = Duration(std::chrono::hours(1)) / kPointsKept;
 constexpr Duration kDayStep = Duration(std::chrono::hours(24)) / kPointsKept;
 
 bool waits_for_a_person(const watch::Census::Cases& some) {
-  return some.state == cases::State::open || some.state == cases::State::fixed;
+  return is_unresolved(some.state);
 }
 
 void append_level(std::deque<Level>& levels, Level level, Duration step = Duration(1)) {

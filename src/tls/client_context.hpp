@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ip/address.hpp>
+#include <optional>
 #include <string>
 
 #include "lazaret/error.hpp"
@@ -16,7 +18,7 @@ struct Files {
   std::string key_file{};  ///< Empty: in `cert_file`.
 };
 
-/// TLS 1.2 or later, with the server's chain verified. Each connection has to ask for its host name to be.
+/// TLS 1.2 or later, with the server's chain verified. Each connection has to `name_server`.
 [[nodiscard]] inline Result<boost::asio::ssl::context> client_context(const Files& files) {
   boost::asio::ssl::context context(boost::asio::ssl::context::tls_client);
   SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
@@ -40,6 +42,22 @@ struct Files {
   if (context.use_private_key_file(key_file, boost::asio::ssl::context::pem, error))
     return refuse("its unencrypted key", key_file);
   return context;
+}
+
+/// Tells the server which host is meant, unless that is an address, which TLS does not allow there. With `verify`,
+/// its certificate has to name the host. Returns false for what cannot be a host's name.
+[[nodiscard]] inline bool name_server(SSL* session, const std::string& host, bool verify = true) {
+  boost::system::error_code no_address;
+  std::ignore = boost::asio::ip::make_address(host, no_address);
+  if (no_address) SSL_set_tlsext_host_name(session, host.c_str());  // NOLINT(cppcoreguidelines-pro-type-cstyle-cast)
+  return !verify || SSL_set1_host(session, host.c_str()) == 1;
+}
+
+/// Why the server's certificate was refused in the handshake, if it was.
+[[nodiscard]] inline std::optional<std::string> refusal_of(const SSL* session) {
+  const auto verdict = SSL_get_verify_result(session);
+  if (verdict == X509_V_OK) return std::nullopt;
+  return fmt::format("its certificate is refused: {}", X509_verify_cert_error_string(verdict));
 }
 
 }  // namespace lazaret::tls

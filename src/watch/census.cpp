@@ -89,7 +89,7 @@ std::vector<Alert> case_alerts(const Census& census, std::int64_t surge, const A
   for (const Census::Cases& each : census.cases) {
     Trouble& trouble = troubles[{each.group, each.topic}];
     trouble.recent += each.recent;
-    if (each.state != cases::State::open && each.state != cases::State::fixed) continue;
+    if (!is_unresolved(each.state)) continue;
     OpenCause& cause = trouble.causes[each.cause];
     cause = {.id = each.cause,
              .error_class = each.error_class,

@@ -215,11 +215,9 @@ Result<> may_commit(broker::Cluster& cluster, const std::string& group, const st
   LAZARET_ASSIGN(const auto on_group, cluster.group_rights(group));
   LAZARET_ASSIGN(const auto on_topic, cluster.topic_rights(topic));
   if (on_group.read && on_topic.read) return {};
-  return fail(fmt::format("moving the commit of group {0} needs the Read right on the group and on topic {1}; an "
-                          "administrator grants both with "
-                          "`kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --operation Read "
-                          "--group {0} --topic {1}`",
-                          group, topic),
+  return fail(fmt::format("moving the commit of group {} needs the Read right on the group and on topic {}; an "
+                          "administrator grants both with `{}`",
+                          group, topic, cluster.dialect().grant_command("Read", fmt::format("--group {} --topic {}", group, topic))),
               Error::Kind::denied);
 }
 

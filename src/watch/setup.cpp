@@ -9,10 +9,6 @@
 namespace lazaret::watch {
 namespace {
 
-std::string alter_topic(const std::string& topic, std::string_view setting) {
-  return fmt::format("kafka-configs.sh --bootstrap-server BROKER --alter --topic {} --add-config {}", topic, setting);
-}
-
 class SetupCheck {
  public:
   SetupCheck(broker::Cluster& cluster, const Patient& patient, Time now)
@@ -96,13 +92,12 @@ class SetupCheck {
           rights->write ? "you may write where a redrive goes" : "you could not redrive a case",
           rights->write
               ? ""
-              : "kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --operation Write --topic " +
-                    destination);
+              : patient_.dialect.grant_command("Write", "--topic " + destination));
     }
   }
 
   void source(const std::string& topic) {
-    const bool tells_rights = patient_.dialect.tells_rights;
+    const bool tells_rights = patient_.dialect.grant_command != nullptr;
     if (!patient_.group.empty()) detectable(topic);
     if (!patient_.group.empty() && tells_rights) may_stop(topic);
     recoverable(topic);
@@ -176,8 +171,8 @@ class SetupCheck {
     const auto kept = retention_of(*settings);
     if (settings->compacts.value_or(false)) {
       find("retention", Level::problem, topic, "it is compacted, so it keeps only the last failure of each key",
-           alter_topic(topic, "cleanup.policy=delete,retention.ms=-1"));
-    } else if (kept && !patient_.dialect.retention_by_topic) {
+           patient_.dialect.alter_command(topic, "cleanup.policy=delete,retention.ms=-1"));
+    } else if (kept && patient_.dialect.alter_command == nullptr) {
       // No topic can be told to keep them, so it is the check `collect` that can fail.
       find("retention", Level::ok, topic,
            fmt::format("the broker deletes dead letters after {}, or sooner if its disk fills; a case store keeps "
@@ -190,7 +185,7 @@ class SetupCheck {
            keep_twice_the_period(topic));
     } else if (settings->retention_bytes >= 0) {
       find("retention", Level::warning, topic, "it has a limit of size, so a surge deletes older dead letters",
-           alter_topic(topic, "retention.bytes=-1"));
+           patient_.dialect.alter_command(topic, "retention.bytes=-1"));
     } else {
       find("retention", Level::ok, topic,
            kept ? "it keeps dead letters for " + patient_.spell(*kept) : "it keeps dead letters for ever");
@@ -209,7 +204,7 @@ class SetupCheck {
     find("size", *settings.max_record_bytes < *of_origin->max_record_bytes ? Level::problem : Level::warning, topic,
          fmt::format("it takes {} bytes and {} takes {}, so a large record with a stack trace would be refused",
                      *settings.max_record_bytes, origin, *of_origin->max_record_bytes),
-         alter_topic(topic, fmt::format("max.message.bytes={}", wanted)));
+         patient_.dialect.alter_command(topic, fmt::format("max.message.bytes={}", wanted)));
   }
 
   void replicated(const std::string& topic, const std::string& origin) {

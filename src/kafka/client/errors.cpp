@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "kafka/client/admin_dialect.hpp"
+
 namespace lazaret::kafka {
 namespace {
 
 std::string missing_right(std::string_view right, std::string_view kind, std::string_view name) {
   return fmt::format(
-      "the {0} right on {1} {2} is missing; an administrator grants it with "
-      "`kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --operation {0} --{1} {2}`",
-      right, kind, name);
+"the {} right on {} {} is missing; an administrator grants it with `{}`", right, kind, name, grant_command(right, fmt::format("--{} {}", kind, name)));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "core/try.hpp"
 #include "kafka/log/entry.hpp"
+#include "kafka/client/admin_dialect.hpp"
 
 namespace lazaret::kafka {
 namespace {
@@ -20,21 +21,17 @@ constexpr Milliseconds kTombstoneRetention = 24h;
 constexpr Milliseconds kLeastTombstoneRetention = 10s;
 constexpr Milliseconds kRetrySegment = 1h;  // Compaction leaves the open segment alone.
 
-std::string alter_command(const std::string& topic, std::string_view setting) {
-  return fmt::format("`kafka-configs.sh --bootstrap-server BROKER --alter --topic {} --add-config {}`", topic, setting);
-}
-
 Result<> check_quarantine(const std::string& name, const broker::TopicSettings& settings, const Log& log) {
   if (settings.compacts.value_or(false)) {
     return fail(fmt::format("the quarantine topic {} is compacted, so it would keep only the last failure of each key; "
-                            "run {}, or name another topic",
+                            "run `{}`, or name another topic",
                             name, alter_command(name, "cleanup.policy=delete,retention.ms=-1")),
                 Error::Kind::usage);
   }
   const bool expires = settings.retention_ms.value_or(-1) >= 0 || settings.retention_bytes.value_or(-1) >= 0;
   if (expires && log) {
     log(LogLevel::warning,
-        fmt::format("the quarantine topic {} deletes old records, so collect its cases in time, or run {}", name,
+        fmt::format("the quarantine topic {} deletes old records, so collect its cases in time, or run `{}`", name,
                     alter_command(name, "retention.ms=-1,retention.bytes=-1")));
   }
   return {};
@@ -43,12 +40,12 @@ Result<> check_quarantine(const std::string& name, const broker::TopicSettings& 
 Result<> check_retry_log(const std::string& name, const broker::TopicSettings& settings) {
   if (!settings.compacts.value_or(false) || settings.deletes.value_or(false)) {
     return fail(fmt::format("the retry log {} must be compacted and nothing else, or records would expire while they "
-                            "wait; run {}",
+                            "wait; run `{}`",
                             name, alter_command(name, "cleanup.policy=compact")),
                 Error::Kind::usage);
   }
   if (settings.tombstone_retention_ms.value_or(INT64_MAX) < kLeastTombstoneRetention.count()) {
-    return fail(fmt::format("the retry log {} drops tombstones before a replay could finish; run {}", name,
+    return fail(fmt::format("the retry log {} drops tombstones before a replay could finish; run `{}`", name,
                             alter_command(name, fmt::format("delete.retention.ms={}", kTombstoneRetention.count()))),
                 Error::Kind::usage);
   }

@@ -69,9 +69,7 @@ const broker::Dialect& Queues::dialect() const {
       .add_replicas = "Give each master a replica, and set brokerRole=SYNC_MASTER",
       .set_retention = "mqadmin updateBrokerConfig -n NAMESRV -c CLUSTER -k fileReservedTime -v {hours}",
       .dead_letter_prefix = kDeadLetterPrefix,
-      .retry_prefix = kRetryPrefix,
-      .tells_rights = false,
-      .retention_by_topic = false};
+      .retry_prefix = kRetryPrefix};
   return kRocketMq;
 }
 

@@ -3,13 +3,13 @@
 
 #include <fmt/format.h>
 
-#include <boost/endian/conversion.hpp>
 #include <deque>
 #include <thread>
 
 #include "core/try.hpp"
 #include "format/case_id.hpp"
 #include "rocketmq/cluster/queues.hpp"
+#include "rocketmq/wire/big_endian.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -17,12 +17,6 @@ namespace {
 /// A batch must fit the broker's limit for one message.
 constexpr std::size_t kBatchBytes = 100 << 10;
 constexpr std::size_t kBatchMessages = 500;
-
-template <class Number>
-void append_big_endian(std::string& bytes, Number number) {
-  bytes.append(std::string_view(
-      std::bit_cast<std::array<char, sizeof number>>(boost::endian::native_to_big(number)).data(), sizeof number));
-}
 
 std::size_t size_in_batch(const Payload& payload) {
   constexpr std::size_t kFields = 22;

@@ -73,13 +73,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!site_.tls) co_return "";
 
     SSL* session = tls_.emplace(socket_, *site_.tls).native_handle();
-    if (site_.access.verify_host && SSL_set1_host(session, host.c_str()) != 1) co_return "that is not a host name";
-    SSL_set_tlsext_host_name(session, host.c_str());  // NOLINT(cppcoreguidelines-pro-type-cstyle-cast)
+    if (!tls::name_server(session, host, site_.access.verify_host)) co_return "that is not a host name";
     std::tie(error) = co_await tls_->async_handshake(asio::ssl::stream_base::client, kAsTuple);
-    if (const auto verdict = SSL_get_verify_result(session); verdict != X509_V_OK) {
-      co_return fmt::format("its certificate is refused: {}. Check ssl.ca.location",
-                            X509_verify_cert_error_string(verdict));
-    }
+    if (const auto refusal = tls::refusal_of(session)) co_return *refusal + ". Check ssl.ca.location";
     co_return error ? "TLS failed: " + error.message() : "";
   }
 

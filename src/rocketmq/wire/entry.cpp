@@ -8,6 +8,7 @@
 
 #include "core/try.hpp"
 #include "format/fields.hpp"
+#include "format/words.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -16,12 +17,6 @@ constexpr std::string_view kEntryHeader = "lazaret-entry";
 constexpr std::string_view kEntryVersion = "1";
 constexpr std::string_view kReceiptHeader = "lazaret-receipt";
 constexpr std::string_view kHandled = "handled";
-
-std::string_view take_word(std::string_view& text) {
-  const auto word = text.substr(0, text.find(' '));
-  text.remove_prefix(std::min(word.size() + 1, text.size()));
-  return word;
-}
 
 }  // namespace
 
@@ -44,12 +39,12 @@ Result<Entry> entry_from(Message stored) {
   }
   const std::string text = (stored.headers.end() - 2)->value.value_or("");
   std::string_view terms = text;
-  if (const auto version = take_word(terms); version != kEntryVersion) {
+  if (const auto version = format::take_until(terms, ' '); version != kEntryVersion) {
     return fail(fmt::format("the entry has version {:?}, and this build reads version {}; upgrade Lazaret", version,
                             kEntryVersion));
   }
-  const auto due = format::number_from<std::int64_t>(take_word(terms));
-  const auto deaths = format::number_from<std::uint32_t>(take_word(terms));
+  const auto due = format::number_from<std::int64_t>(format::take_until(terms, ' '));
+  const auto deaths = format::number_from<std::uint32_t>(format::take_until(terms, ' '));
   if (!due || !deaths) return fail(fmt::format("the entry's header {} is damaged", kEntryHeader), Error::Kind::damaged);
   LAZARET_ASSIGN(auto envelope, format::unseal(std::move(stored)));
   return Entry{.envelope = std::move(envelope),

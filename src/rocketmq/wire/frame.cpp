@@ -7,9 +7,9 @@
 #include <simdjson.h>
 
 #include <array>
-#include <bit>
 
-#include "rocketmq/wire/reader.hpp"
+#include "rocketmq/wire/big_endian.hpp"
+#include "format/base64.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -28,12 +28,7 @@ void sign(Call& call, const Credentials& credentials) {
   HMAC(EVP_sha1(), credentials.secret_key.data(), static_cast<int>(credentials.secret_key.size()),
        reinterpret_cast<const unsigned char*>(signed_text.data()), signed_text.size(),
        reinterpret_cast<unsigned char*>(digest.data()), nullptr);
-  call.fields["Signature"] = base64({digest.data(), digest.size()});
-}
-
-void append_size(std::string& out, std::size_t size) {
-  const auto bytes = std::bit_cast<std::array<char, 4>>(boost::endian::native_to_big(static_cast<std::uint32_t>(size)));
-  out.append(bytes.data(), bytes.size());
+  call.fields["Signature"] = format::to_base64({digest.data(), digest.size()});
 }
 
 bool read_json_header(std::string_view text, Frame& frame) {
@@ -92,8 +87,8 @@ std::string encode(Call call, std::int32_t opaque, const Credentials& credential
 
   std::string out;
   out.reserve(8 + header.size() + call.body.size());
-  append_size(out, 4 + header.size() + call.body.size());
-  append_size(out, header.size());
+  append_big_endian(out, static_cast<std::uint32_t>(4 + header.size() + call.body.size()));
+  append_big_endian(out, static_cast<std::uint32_t>(header.size()));
   out.append(std::string_view(header)).append(call.body);
   return out;
 }
@@ -134,13 +129,6 @@ std::string standard_json(std::string_view body) {
     at = end;
   }
   return out;
-}
-
-std::string base64(std::string_view bytes) {
-  std::string text(4 * ((bytes.size() + 2) / 3), '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
 }
 
 }  // namespace lazaret::rocketmq

@@ -112,6 +112,4 @@ inline constexpr std::size_t kLargestFrame = std::size_t{128} << 20U;
 /// Brokers leave the quotes off keys that are numbers. This puts them on.
 [[nodiscard]] std::string standard_json(std::string_view body);
 
-[[nodiscard]] std::string base64(std::string_view bytes);
-
 }  // namespace lazaret::rocketmq

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/try.hpp"
+#include "format/base64.hpp"
+#include "format/words.hpp"
 
 namespace lazaret::rocketmq {
 namespace {
@@ -18,16 +20,10 @@ std::string milliseconds_of(Duration span) {
   return std::to_string(std::chrono::ceil<std::chrono::milliseconds>(span).count());
 }
 
-std::string_view take_until(std::string_view& text, char separator) {
-  const auto item = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(item.size() + 1, text.size()));
-  return item;
-}
-
 /// In a list of `<name> <value>;...`, whose names hold a space.
 std::optional<std::int64_t> listed_number(std::string_view list, std::string_view name) {
   while (!list.empty()) {
-    const auto item = take_until(list, ';');
+    const auto item = format::take_until(list, ';');
     if (item.starts_with(name) && item.substr(name.size()).starts_with(' ')) {
       return format::number_from<std::int64_t>(item.substr(name.size() + 1));
     }
@@ -64,14 +60,14 @@ Result<std::vector<Popped>> read_popped(const Frame& reply) {
               .revive_queue = static_cast<std::int32_t>(reply.number("reviveQid").value_or(0))};
   const auto counts = reply.text("orderCountInfo");
   for (auto queues = reply.text("msgOffsetInfo"); !queues.empty();) {
-    auto offsets = take_until(queues, ';');
-    lease.retry_kind = format::number_from<std::int32_t>(take_until(offsets, ' ')).value_or(0);
-    lease.queue = format::number_from<std::int32_t>(take_until(offsets, ' ')).value_or(-1);
+    auto offsets = format::take_until(queues, ';');
+    lease.retry_kind = format::number_from<std::int32_t>(format::take_until(offsets, ' ')).value_or(0);
+    lease.queue = format::number_from<std::int32_t>(format::take_until(offsets, ' ')).value_or(-1);
     lease.start =
         listed_number(reply.text("startOffsetInfo"), fmt::format("{} {}", lease.retry_kind, lease.queue)).value_or(-1);
     while (!offsets.empty() && popped.size() < messages.size() && lease.start >= 0) {
       const Stored& next = messages[popped.size()];
-      const auto offset = format::number_from<std::int64_t>(take_until(offsets, ','));
+      const auto offset = format::number_from<std::int64_t>(format::take_until(offsets, ','));
       if (next.queue != lease.queue || next.offset != offset) continue;
       if (next.offset < lease.start || next.offset - lease.start > kWidestLease) break;
       // A producer may set the count of its own message, so it holds only in the retry topic.
@@ -129,7 +125,7 @@ void Acks::close_group() {
                  R"({}{{"c":"{}","t":"{}","r":"{}","so":{},"q":{},"rq":{},"pt":{},"it":{},"b":"{}"}})",
                  groups_.empty() ? "" : ",", reading_->group, reading_->topic, lease_.retry_kind, lease_.start,
                  lease_.queue, lease_.revive_queue, lease_.popped_ms, lease_.invisible_ms,
-                 base64(std::exchange(bits_, {})));
+                 format::to_base64(std::exchange(bits_, {})));
 }
 
 Call Acks::take() {

@@ -4,7 +4,7 @@
 
 #include "format/fields.hpp"
 #include "rocketmq/wire/compression.hpp"
-#include "rocketmq/wire/reader.hpp"
+#include "rocketmq/wire/big_endian.hpp"
 
 namespace lazaret::rocketmq {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "lazaret/error.hpp"
 #include "lazaret/record.hpp"
+#include "format/words.hpp"
 
 namespace lazaret::rocketmq {
 
@@ -43,8 +44,7 @@ inline constexpr char kValueEnd = '\x02';
 template <class Each>
 void for_each_property(std::string_view properties, const Each& each) {
   while (!properties.empty()) {
-    const auto item = properties.substr(0, properties.find(kValueEnd));
-    properties.remove_prefix(std::min(item.size() + 1, properties.size()));
+    const auto item = format::take_until(properties, kValueEnd);
     if (const auto end = item.find(kNameEnd); end != std::string_view::npos)
       each(item.substr(0, end), item.substr(end + 1));
   }

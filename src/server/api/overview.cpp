@@ -80,7 +80,7 @@ Result<app::Object> cases_in(const Call& call, const server::Stock& stock) {
   std::set<std::string_view> causes;
   for (const auto& some : stock.census.cases) {
     counts.at(name(some.state)) += some.count;
-    if (some.state == cases::State::open || some.state == cases::State::fixed) causes.insert(some.cause);
+    if (is_unresolved(some.state)) causes.insert(some.cause);
   }
   std::optional<app::CaseRow> oldest;
   LAZARET_ASSIGN(const auto display, app::display_of(call.settings()));

@@ -5,7 +5,7 @@
 #include "app/case_desk.hpp"
 #include "app/case_views.hpp"
 #include "cases/archive.hpp"
-#include "cases/base64.hpp"
+#include "format/base64.hpp"
 #include "server/api/reply.hpp"
 
 namespace lazaret::api {
@@ -66,7 +66,7 @@ Result<Reply> get_payload(Call& call) {
   LAZARET_TRY(shown);
   const auto& [row, detail] = *shown;
   const auto exact = [](const cases::Blob& bytes, bool hidden) {
-    return hidden ? std::nullopt : bytes.transform(cases::to_base64);
+    return hidden ? std::nullopt : bytes.transform(format::to_base64);
   };
   const bool masked = display.mask.has_fields();
   PayloadView view{.revision = item.head.revision,

@@ -4,7 +4,7 @@
 
 #include "app/case_desk.hpp"
 #include "app/edits.hpp"
-#include "cases/base64.hpp"
+#include "format/base64.hpp"
 #include "cases/lifecycle.hpp"
 #include "format/bytes.hpp"
 #include "server/api/reply.hpp"
@@ -23,7 +23,7 @@ Result<cases::Edit> edit_asked(Call& call) {
       return fail("give one kind of change: set and remove, value, value_base64, null or revert", Error::Kind::usage);
     return app::edit_of(settings, call.context.log);
   }
-  auto bytes = cases::from_base64(settings.text("value-base64"));
+  auto bytes = format::from_base64(settings.text("value-base64"));
   if (!bytes) return settings.refuse("value-base64", "it is not padded base64");
   const bool typed = bytes->size() <= kLongestWord && format::is_text(*bytes);
   call.words.insert(call.words.end(), {typed ? "--value" : "--value-file", typed ? *bytes : "FILE"});

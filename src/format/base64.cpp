@@ -1,8 +1,8 @@
-#include "cases/base64.hpp"
+#include "format/base64.hpp"
 
 #include <boost/beast/core/detail/base64.hpp>
 
-namespace lazaret::cases {
+namespace lazaret::format {
 
 namespace base64 = boost::beast::detail::base64;
 
@@ -20,4 +20,4 @@ std::optional<std::string> from_base64(std::string_view encoded) {
   return bytes;
 }
 
-}  // namespace lazaret::cases
+}  // namespace lazaret::format

@@ -1,12 +1,21 @@
 #pragma once
 
 #include <boost/endian/conversion.hpp>
+#include <array>
+#include <bit>
+#include <string>
 #include <concepts>
 #include <cstring>
 #include <string_view>
 #include <utility>
 
 namespace lazaret::rocketmq {
+
+template <std::integral Number>
+void append_big_endian(std::string& bytes, Number number) {
+  const auto field = std::bit_cast<std::array<char, sizeof number>>(boost::endian::native_to_big(number));
+  bytes.append(field.data(), field.size());
+}
 
 /// Takes big-endian fields off the front of some bytes. Past their end it gives zeros, and remembers that.
 class Reader {
