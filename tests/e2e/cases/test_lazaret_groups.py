@@ -69,6 +69,7 @@ def test_a_plan_stops_when_too_many_fail_after_the_first(laptop, stage):
 
 
 def test_bytes_survive_quarantine_store_export_and_redrive(kafka, desk, stage, processes, tmp_path):
+    kafka.configure(stage.topic, {"retention.ms": "-1"})  # The records bear an old time.
     headers = [("a", b"1"), ("b", b"2"), ("a", b"3"), ("null", None), ("empty", b""), ("raw", b"\xff\0;h1:")]
     own = [("reason", b"mine"), ("original-topic", b"mine"), ("x-fixed-by", b"mine")]
     records = [Record(None, b"k"), Record(b"", None), Record(b"\xff\xfe\0", b"", headers), Record(b"v", b"\x80", own)]

@@ -113,7 +113,7 @@ def test_memory_does_not_follow_the_backlog_behind_one_key(stage, count, size):
     backlog = itertools.repeat(("hot", "x" * size), count)
     stage.produce(itertools.chain([scripted("gate", "hot")], backlog, healthy(100)), {"compression.type": "none"})
 
-    first = stage.start(delays=1000)
+    first = stage.start(delays=",".join(["5000"] * 64))  # A budget that outlasts the wait, or it would be quarantined.
     stage.catch_up(timeout=300)
     assert len(stage.handled()) == 100
     assert peak_megabytes(first) < ceiling_megabytes

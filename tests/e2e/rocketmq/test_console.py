@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -18,7 +20,8 @@ def test_the_console_names_a_stuck_queue_and_frees_it_while_the_consumer_runs(ro
         button(page, "Isolate").click()
         page.get_by_label("Through offset").fill("2")
         confirm(page, "Isolate 1 record")
-        expect(page.get_by_role("region", name="Isolate")).to_contain_text("next pull")
+        # The pull may happen to end before the page has had to explain the wait.
+        expect(page.get_by_role("region", name="Isolate")).to_contain_text(re.compile("next pull|is isolated"))
         rocketmq.send(topic, "wakes the pull", queue="broker-a:1")
         page.get_by_role("link", name="Go to the cases").click()
         expect(case_rows(page)).to_contain_text([f"{topic}[broker-a:1]@2"])
