@@ -107,7 +107,10 @@ Result<> finish_purge(const Desk& desk) {
 Result<StateChange> change_state(const Desk& desk, const Filter& filter, Step step) {
   const StepRule rule = rule_of(step);
   LAZARET_ASSIGN(const auto selection, select_for_change(desk, filter, rule.action, rule.allowed, rule.usual));
-  StateChange change{.action = std::string(rule.action), .selection = describe(filter), .up_to = selection.up_to, .executed = desk.execute};
+  StateChange change{.action = std::string(rule.action),
+                     .selection = describe(filter),
+                     .up_to = selection.up_to,
+                     .executed = desk.execute};
   LAZARET_ASSIGN(const auto total, count_owned(desk, selection));
   if (total == 0) return change;
   LAZARET_TRY(desk.db().run(

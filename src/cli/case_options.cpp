@@ -19,7 +19,10 @@ app::OptionTable target_options() {
                    .repeat = Repeat::yes,
                    .positional = true},
                   {.name = "all", .type = Type::flag, .help = "Every case that this applies to", .flag_only = true},
-                  {.name = "up-to", .type = Type::integer, .help = "Leave out cases collected since the preview that showed this number", .flag_only = true}},
+                  {.name = "up-to",
+                   .type = Type::integer,
+                   .help = "Leave out cases collected since the preview that showed this number",
+                   .flag_only = true}},
                  app::filter_options(),
                  app::source_options()});
 }

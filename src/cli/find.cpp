@@ -68,8 +68,7 @@ void hint_next_step(const app::CaseRow& row, const app::CaseDetail& detail, Outp
   if (row.state == cases::State::open && detail.value_form == "json")
     out.hint("To fix it", {"fix", row.id, "--set", "/field=JSON"});
   if (row.state == cases::State::open && detail.value_form != "json") out.hint("To fix it", {"fix", row.id, "--edit"});
-  if (is_unresolved(row.state))
-    out.hint("To plan its redrive", {"redrive", "--case", row.id});
+  if (is_unresolved(row.state)) out.hint("To plan its redrive", {"redrive", "--case", row.id});
   if (row.state == cases::State::sent) out.hint("To see whether it was handled", {"verify", row.plan});
   if (row.state == cases::State::handled) out.hint("To close it", {"close", row.id});
 }

@@ -12,9 +12,7 @@ constexpr std::size_t kPointsKept = 360;
 constexpr Duration kHourStep = Duration(std::chrono::hours(1)) / kPointsKept;
 constexpr Duration kDayStep = Duration(std::chrono::hours(24)) / kPointsKept;
 
-bool waits_for_a_person(const watch::Census::Cases& some) {
-  return is_unresolved(some.state);
-}
+bool waits_for_a_person(const watch::Census::Cases& some) { return is_unresolved(some.state); }
 
 void append_level(std::deque<Level>& levels, Level level, Duration step = Duration(1)) {
   level.at -= level.at.time_since_epoch() % step;

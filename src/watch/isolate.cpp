@@ -217,7 +217,8 @@ Result<> may_commit(broker::Cluster& cluster, const std::string& group, const st
   if (on_group.read && on_topic.read) return {};
   return fail(fmt::format("moving the commit of group {} needs the Read right on the group and on topic {}; an "
                           "administrator grants both with `{}`",
-                          group, topic, cluster.dialect().grant_command("Read", fmt::format("--group {} --topic {}", group, topic))),
+                          group, topic,
+                          cluster.dialect().grant_command("Read", fmt::format("--group {} --topic {}", group, topic))),
               Error::Kind::denied);
 }
 

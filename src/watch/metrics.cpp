@@ -44,8 +44,7 @@ void write_metrics(format::Exposition& out, const Census& census, Time now) {
   for (const Census::Cases& each : census.cases) {
     Labels labels{{"consumergroup", each.group}, {"topic", each.topic}};
     Duration& age = ages[labels];
-    if (is_unresolved(each.state))
-      age = std::max(age, now - each.first_failure);
+    if (is_unresolved(each.state)) age = std::max(age, now - each.first_failure);
     labels.emplace_back("state", name(each.state));
     counts[labels] += each.count;
     labels.back().second = "open";

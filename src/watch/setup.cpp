@@ -87,12 +87,9 @@ class SetupCheck {
     const auto log = patient_.retry_logs.find(topic);
     const std::string& destination = log != patient_.retry_logs.end() ? log->second : topic;
     if (const auto rights = cluster_.topic_rights(destination); known("redrive", destination, rights)) {
-      find(
-          "redrive", rights->write ? Level::ok : Level::warning, destination,
-          rights->write ? "you may write where a redrive goes" : "you could not redrive a case",
-          rights->write
-              ? ""
-              : patient_.dialect.grant_command("Write", "--topic " + destination));
+      find("redrive", rights->write ? Level::ok : Level::warning, destination,
+           rights->write ? "you may write where a redrive goes" : "you could not redrive a case",
+           rights->write ? "" : patient_.dialect.grant_command("Write", "--topic " + destination));
     }
   }
 

@@ -7,7 +7,8 @@
 namespace lazaret::kafka {
 
 std::string grant_command(std::string_view right, std::string_view resources) {
-  return fmt::format("kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --operation {} {}", right, resources);
+  return fmt::format("kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --operation {} {}",
+                     right, resources);
 }
 
 std::string alter_command(std::string_view topic, std::string_view settings) {
@@ -16,11 +17,12 @@ std::string alter_command(std::string_view topic, std::string_view settings) {
 
 const broker::Dialect& Admin::dialect() const {
   static const std::string kSetRetention = alter_command("{topic}", "retention.ms={ms}");
-  static const broker::Dialect kKafka{
-      .name = "Kafka",
-      .reset_offsets = "kafka-consumer-groups.sh --reset-offsets",
-      .add_replicas = "Give it more with kafka-reassign-partitions.sh",
-      .set_retention = kSetRetention, .grant_command = grant_command, .alter_command = alter_command};
+  static const broker::Dialect kKafka{.name = "Kafka",
+                                      .reset_offsets = "kafka-consumer-groups.sh --reset-offsets",
+                                      .add_replicas = "Give it more with kafka-reassign-partitions.sh",
+                                      .set_retention = kSetRetention,
+                                      .grant_command = grant_command,
+                                      .alter_command = alter_command};
   return kKafka;
 }
 

@@ -8,8 +8,8 @@ namespace lazaret::kafka {
 namespace {
 
 std::string missing_right(std::string_view right, std::string_view kind, std::string_view name) {
-  return fmt::format(
-"the {} right on {} {} is missing; an administrator grants it with `{}`", right, kind, name, grant_command(right, fmt::format("--{} {}", kind, name)));
+  return fmt::format("the {} right on {} {} is missing; an administrator grants it with `{}`", right, kind, name,
+                     grant_command(right, fmt::format("--{} {}", kind, name)));
 }
 
 }  // namespace

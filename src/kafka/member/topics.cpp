@@ -6,8 +6,8 @@
 #include <set>
 
 #include "core/try.hpp"
-#include "kafka/log/entry.hpp"
 #include "kafka/client/admin_dialect.hpp"
+#include "kafka/log/entry.hpp"
 
 namespace lazaret::kafka {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <boost/endian/conversion.hpp>
 #include <array>
 #include <bit>
-#include <string>
+#include <boost/endian/conversion.hpp>
 #include <concepts>
 #include <cstring>
+#include <string>
 #include <string_view>
 #include <utility>
 

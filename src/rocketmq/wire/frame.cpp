@@ -8,8 +8,8 @@
 
 #include <array>
 
-#include "rocketmq/wire/big_endian.hpp"
 #include "format/base64.hpp"
+#include "rocketmq/wire/big_endian.hpp"
 
 namespace lazaret::rocketmq {
 namespace {

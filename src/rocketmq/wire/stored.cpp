@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "format/fields.hpp"
-#include "rocketmq/wire/compression.hpp"
 #include "rocketmq/wire/big_endian.hpp"
+#include "rocketmq/wire/compression.hpp"
 
 namespace lazaret::rocketmq {
 namespace {

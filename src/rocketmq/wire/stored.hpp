@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "format/words.hpp"
 #include "lazaret/error.hpp"
 #include "lazaret/record.hpp"
-#include "format/words.hpp"
 
 namespace lazaret::rocketmq {
 

@@ -4,8 +4,8 @@
 
 #include "app/case_desk.hpp"
 #include "app/edits.hpp"
-#include "format/base64.hpp"
 #include "cases/lifecycle.hpp"
+#include "format/base64.hpp"
 #include "format/bytes.hpp"
 #include "server/api/reply.hpp"
 
@@ -85,7 +85,8 @@ Result<Reply> purge_cases(Call& call) { return take_step(call, cases::Step::purg
 std::vector<Route> repair_routes() {
   return {{"POST", "/fix", Role::operator_, fix_cases, "fix",
            "FILTER all up-to set remove value null revert unmask execute reason +value-base64 +revision +background"},
-          {"POST", "/discard", Role::operator_, discard_cases, "discard", "FILTER all up-to undo execute reason +background"},
+          {"POST", "/discard", Role::operator_, discard_cases, "discard",
+           "FILTER all up-to undo execute reason +background"},
           {"POST", "/close", Role::operator_, close_cases, "close", "FILTER all up-to undo execute reason +background"},
           {"POST", "/purge", Role::admin, purge_cases, "purge", "FILTER all up-to execute reason +background"}};
 }
