@@ -28,6 +28,7 @@ dependencies:
   - cpp-httplib=0.43.2
   - openssl=3.6.5
   - zlib=1.3.2
+  - libdeflate=1.25
   - lz4-c=1.10.0
   - zstd=1.5.7
   - jemalloc=5.3.0

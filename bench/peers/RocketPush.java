@@ -38,9 +38,9 @@ final class RocketPush {
     consumer.setPullBatchSize(arguments.number("batch"));
     consumer.setPullBatchSizeInBytes(4 << 20);
     consumer.setConsumeMessageBatchMaxSize(arguments.number("batch"));
-    consumer.setPullThresholdForQueue(20_000);
+    consumer.setPullThresholdForQueue(arguments.number("ahead"));
     consumer.setConsumeConcurrentlyMaxSpan(65_535);
-    consumer.setPopThresholdForQueue(4096);
+    consumer.setPopThresholdForQueue(arguments.number("ahead"));
     consumer.subscribe(arguments.text("topic"), "*");
     consumer.registerMessageListener((MessageListenerConcurrently) (messages, context) -> {
       for (MessageExt message : messages) {

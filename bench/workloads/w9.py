@@ -21,15 +21,19 @@ BROKER = {
 }
 # A broker hands out 32 messages at a time. It can be set to give a pull more, but never a POP.
 LARGE_PULLS = {"maxTransferCountOnMessageInMemory": 1024, "maxTransferBytesOnMessageInMemory": 4 << 20}
+WARM_UP_SECONDS = 24  # This client's passes keep getting cheaper for longer than Kafka's.
 LAZARET = [side("lazaret")]
 USUAL = [
-    side("rocketmq", mode="pull", concurrency=1, batch=32),
-    swept("rocketmq", mode="pull", concurrency=4, batch=32),
-    side("rocketmq", mode="pop", concurrency=2, batch=32),
+    side("rocketmq", mode="pull", concurrency=1, batch=32, ahead=20_000),
+    swept("rocketmq", mode="pull", concurrency=1, batch=32, ahead=1000),
+    swept("rocketmq", mode="pull", concurrency=4, batch=32, ahead=20_000),
+    side("rocketmq", mode="pop", concurrency=2, batch=32, ahead=4096),
 ]
+# Large pulls outrun the listener, and the collector then has to copy all that waits.
 LARGE = [
-    side("rocketmq", mode="pull", concurrency=1, batch=1024),
-    swept("rocketmq", mode="pull", concurrency=4, batch=256),
+    side("rocketmq", mode="pull", concurrency=1, batch=256, ahead=1000),
+    swept("rocketmq", mode="pull", concurrency=1, batch=1024, ahead=1000),
+    swept("rocketmq", mode="pull", concurrency=4, batch=256, ahead=20_000),
 ]
 
 
@@ -78,6 +82,7 @@ def run(bench: Bench) -> None:
                 "brokers": rocketmq.address,
                 "topic": topic,
                 "store": f"{directory}/cases.db",
+                "warmup": round(WARM_UP_SECONDS * min(bench.choices.scale, 1)),
             }
             usual, large, ours = (measure(bench, rocketmq, settings, data, sides) for sides in (USUAL, LARGE, LAZARET))
             best_cpu, best_rate = min(usual.cpu_ns, large.cpu_ns), max(usual.rate, large.rate)

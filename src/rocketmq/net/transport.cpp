@@ -29,6 +29,7 @@ constexpr auto kAsTuple = asio::as_tuple(asio::use_awaitable);
 
 struct Dialling {
   Access access;
+  std::shared_ptr<void> gathering = std::make_shared<bool>();  ///< Each gathered call that is under way has a copy.
   asio::io_context io{1};
   std::optional<asio::ssl::context> tls{};
 };
@@ -42,9 +43,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void open() { asio::co_spawn(site_.io, receive(shared_from_this()), asio::detached); }
   [[nodiscard]] bool closed() const { return closed_; }
 
-  void send(std::int32_t opaque, std::string_view bytes, Transport::Then then, Duration patience) {
+  void send(std::int32_t opaque, std::string_view bytes, Transport::Then then, Transport::Manner manner) {
     const auto now = Steady::now();
-    pending_.emplace(opaque, Pending{.then = std::move(then), .sent = now, .patience = patience});
+    pending_.emplace(opaque, Pending{.then = std::move(then),
+                                     .sent = now,
+                                     .patience = site_.access.timeout + manner.longer,
+                                     .gathering = manner.gathered ? site_.gathering : nullptr});
     queued_ += bytes;
     write();
     if (!std::exchange(timing_, true)) watch();
@@ -55,6 +59,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Transport::Then then;
     Steady::time_point sent;
     Duration patience;
+    std::shared_ptr<void> gathering;
   };
 
   /// Returns why it failed, or an empty string.
@@ -192,25 +197,34 @@ class AsioTransport final : public Transport {
     return {};
   }
 
-  void start(const std::string& address, Call call, Then then, Duration longer) override {
+  void start(const std::string& address, Call call, Then then, Manner manner) override {
     const auto opaque = static_cast<std::int32_t>(++calls_ & 0x7FFFFFFFU);
     auto bytes = encode(std::move(call), opaque, site_.access.credentials);
-    asio::post(site_.io, [this, address, opaque, longer, bytes = std::move(bytes), then = std::move(then)]() mutable {
+    asio::post(site_.io, [this, address, opaque, manner, bytes = std::move(bytes), then = std::move(then)]() mutable {
       auto& connection = connections_[address];
       if (!connection || connection->closed()) {
         connection = std::make_shared<Connection>(site_, address);
         connection->open();
       }
-      connection->send(opaque, bytes, std::move(then), site_.access.timeout + longer);
+      connection->send(opaque, bytes, std::move(then), manner);
     });
   }
 
  private:
+  void serve() {
+    constexpr auto kNap = std::chrono::milliseconds(1);
+    while (site_.io.run_one() > 0) {
+      site_.io.poll();
+      // Asleep on the sockets, it would be woken by every reply.
+      if (site_.gathering.use_count() > 1) std::this_thread::sleep_for(kNap);
+    }
+  }
+
   Dialling site_;
   std::map<std::string, std::shared_ptr<Connection>> connections_;
   std::atomic<std::uint32_t> calls_ = 0;
   asio::executor_work_guard<asio::io_context::executor_type> work_ = asio::make_work_guard(site_.io);
-  std::jthread thread_{[this] { site_.io.run(); }};
+  std::jthread thread_{[this] { serve(); }};
 };
 
 }  // namespace

@@ -19,9 +19,13 @@ class Transport {
   /// Calls that are under way are dropped.
   virtual ~Transport() = default;
 
-  /// Calls to one address are pipelined, and a broker may serve them in any order. `longer` is how long the server
-  /// has been asked to wait before it answers.
-  virtual void start(const std::string& address, Call call, Then then, Duration longer) = 0;
+  struct Manner {
+    Duration longer;  ///< How long the server has been asked to wait before it answers.
+    bool gathered;    ///< It is one of many, and its reply may wait a moment for theirs, to save waking for each.
+  };
+
+  /// Calls to one address are pipelined, and a broker may serve them in any order.
+  virtual void start(const std::string& address, Call call, Then then, Manner manner) = 0;
 };
 
 }  // namespace lazaret::rocketmq

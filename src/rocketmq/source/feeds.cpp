@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 /// A stop waits for the POPs that are under way, since what they bring would stay away for a whole lease.
 constexpr Duration kLongPoll = 1s;
 constexpr Duration kPopBackOff = 1s;
+constexpr Duration kCrowdBackOff = 100ms;
 constexpr Duration kLookInterval = 5s;
 constexpr Duration kTrialInterval = 1s;
 
@@ -26,7 +27,7 @@ constexpr Duration kAnySkew = 24h * 365;
 /// backlog keeps many under way, their replies are gathered.
 constexpr Duration kGathering = 2ms;
 constexpr std::size_t kPopsToGather = 4;
-constexpr std::size_t kPopsAFeed = 16;
+constexpr std::size_t kPopsAFeed = 48;
 
 constexpr std::size_t kMostParked = 4096;
 constexpr std::size_t kMostUnsettled = 16'384;
@@ -146,15 +147,19 @@ void Feeds::start(Feed& feed, std::size_t count, Pace pace) {
     feed.waiting_pops -= waits ? 1 : 0;
     on_popped(feed, asked, std::move(reply));
   };
-  loop_.ask(feed.station->address, pop_call(feed.reading, pop), then, {.longer = pop.wait, .quiet = gather});
+  loop_.ask(feed.station->address, pop_call(feed.reading, pop), then, {.longer = pop.wait, .gathered = gather});
 }
 
 void Feeds::on_popped(Feed& feed, Time asked, Result<Frame> reply) {
   --feed.pops;
   --under_way_;
   const bool found = reply && reply->code == Reply::ok;
-  const bool empty = reply && (reply->code == Reply::polling_timeout || reply->code == Reply::nothing_to_pull) &&
-                     !reply->remark.contains("too much");
+  // A broker lets 1,024 POPs of a group wait, which many members can reach as a backlog ends.
+  const bool crowded = reply && reply->code == Reply::polling_full;
+  if (crowded) feed.not_before = loop_.now() + kCrowdBackOff;
+  const bool empty =
+      crowded || (reply && (reply->code == Reply::polling_timeout || reply->code == Reply::nothing_to_pull) &&
+                  !reply->remark.contains("too much"));
   feed.backlog = found && reply->number("restNum") > 0;
   if (feed.kind == Feed::Kind::trials) {
     if (found) expect_trial();

@@ -31,11 +31,12 @@ void Loop::run(Time now) {
   while (next() <= now) timers_.extract(timers_.begin()).mapped()();
 }
 
-void Loop::ask(const std::string& address, Call call, Transport::Then then, Manner manner) {
+void Loop::ask(const std::string& address, Call call, Transport::Then then, Transport::Manner manner) {
   auto relay = [inbox = inbox_, manner, then = std::move(then)](Result<Frame> reply) mutable {
-    inbox->post([then = std::move(then), reply = std::move(reply)]() mutable { then(std::move(reply)); }, manner.quiet);
+    inbox->post([then = std::move(then), reply = std::move(reply)]() mutable { then(std::move(reply)); },
+                manner.gathered);
   };
-  client_.transport().start(address, std::move(call), std::move(relay), manner.longer);
+  client_.transport().start(address, std::move(call), std::move(relay), manner);
 }
 
 }  // namespace lazaret::rocketmq

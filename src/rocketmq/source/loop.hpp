@@ -32,13 +32,8 @@ class Loop {
 
   void at(Time time, Task task) { timers_.emplace(time, std::move(task)); }
 
-  struct Manner {
-    Duration longer;  ///< How long the broker has been asked to wait.
-    bool quiet;       ///< The reply does not wake the loop, and waits for its next step.
-  };
-
-  /// `then` runs on the loop.
-  void ask(const std::string& address, Call call, Transport::Then then, Manner manner = {});
+  /// `then` runs on the loop. A gathered reply does not wake the loop, and waits for its next step.
+  void ask(const std::string& address, Call call, Transport::Then then, Transport::Manner manner = {});
 
   /// From any thread.
   void post(Task task) { inbox_->post(std::move(task), false); }

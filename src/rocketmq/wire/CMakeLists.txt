@@ -1,1 +1,1 @@
-lazaret_module(PUBLIC lazaret_format PRIVATE simdjson::simdjson OpenSSL::Crypto ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd)
+lazaret_module(PUBLIC lazaret_format PRIVATE simdjson::simdjson OpenSSL::Crypto ZLIB::ZLIB PkgConfig::libdeflate PkgConfig::lz4 PkgConfig::zstd)

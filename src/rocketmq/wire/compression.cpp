@@ -2,6 +2,7 @@
 
 #define ZLIB_CONST
 #include <fmt/format.h>
+#include <libdeflate.h>
 #include <lz4frame.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -109,7 +110,7 @@ std::string compress(std::string_view plain) {
 }
 
 std::uint32_t body_checksum(std::string_view body) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()) & 0x7FFFFFFFU;
+  return libdeflate_crc32(0, body.data(), body.size()) & 0x7FFFFFFFU;  // zlib's does not use the processor's help.
 }
 
 }  // namespace lazaret::rocketmq
