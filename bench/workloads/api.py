@@ -17,6 +17,7 @@ from tests.support.api import CHANGE, Site
 from tests.support.desk import Desk
 from tests.support.postgres import postgres_server
 from tests.support.processes import Processes
+from tests.support.stage import peak_megabytes
 
 SIZES = (100_000, 1_000_000)
 REPEATS = 9
@@ -92,6 +93,7 @@ def measure(bench: Bench, count: int, store: str, processes: Any) -> dict[str, f
     with serving(bench, count, store, processes) as site:
         caller = Caller(bench, site, count)
         caller.read()
+        bench.report.line(f"{count:,} cases, the server's peak memory", f"{peak_megabytes(site.process):.0f} MiB")
     return caller.medians
 
 

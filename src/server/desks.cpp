@@ -29,8 +29,9 @@ Result<std::shared_ptr<cases::Desk>> Desks::borrow() {
 }
 
 void Desks::take_back(cases::Desk desk) {
-  // Each keeps a cache of pages, or a process of PostgreSQL's.
-  constexpr std::size_t kMostIdle = 6;
+  constexpr std::size_t kMostIdle = 6;  // Each keeps a process of PostgreSQL's.
+  // Or each would keep its own copy of the pages that it has read, up to 128 MiB.
+  if (desk.db().dialect() == sql::Dialect::sqlite) std::ignore = desk.db().run("PRAGMA shrink_memory");
   app::hand_over(desk, context_);
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMostIdle) idle_.push_back(std::move(desk));
