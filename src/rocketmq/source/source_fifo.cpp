@@ -56,7 +56,8 @@ void PopSource::apply(Batch& batch, const TallyWords& words) {
   for (Held& held : batch.records) {
     const auto tally = unpack_tally(words, held.stored.offset);
     if (!tally || held.lapses == 0) continue;
-    crashes = (held.lapses - tally->lapses - 1) % kLapseModulus;
+    const std::uint32_t handed_back = tally->after_crash ? 0 : 1;  // Which the broker counts like a crash.
+    crashes = (held.lapses - tally->lapses - handed_back) % kLapseModulus;
     restore(held, *tally);
   }
   if (crashes == 0 || head.died || !settings_.traits.in_process) return arrived_.push_back(batch.shared_from_this());

@@ -28,18 +28,19 @@ def stage(rocketmq, processes):
     return PopStage(rocketmq, processes, rocketmq.topic(queues=2), rocketmq.name())
 
 
-@MODES
-def test_the_one_message_that_kills_the_process_is_found_within_five_deaths(stage, ordering):
-    for messages in (healthy(500), [scripted("segfault", "killer")], healthy(500, "j")):
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(("ordering", "ahead"), [("none", 500), ("partition", 500), ("partition", 0)])
+def test_the_one_message_that_kills_the_process_is_found_within_five_deaths(stage, ordering, ahead):
+    for messages in (healthy(ahead), [scripted("segfault", "killer")], healthy(500, "j")):
         stage.send(*messages)
-    wanted = {each.keys for each in healthy(500) + healthy(500, "j")}
+    wanted = {each.keys for each in healthy(ahead) + healthy(500, "j")}
     _, dead = supervise_with_traffic(
         stage, lambda _: stage.letters() and wanted <= set(stage.done()), ordering=ordering
     )
     (letter,) = stage.letters()
     assert (letter.keys, letter.properties["original-offset"], letter.properties["lazaret-deaths"]) == (
         "killer",
-        "500",
+        str(ahead),
         "3",
     )
     assert len(dead) <= 5
