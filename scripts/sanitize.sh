@@ -18,7 +18,7 @@ export ASAN_OPTIONS="log_path=$reports/asan" UBSAN_OPTIONS="log_path=$reports/ub
 status=0
 if (($# == 0)); then
   ctest --preset "$preset" --parallel "$(nproc)" || status=1
-  set -- tests/e2e/library tests/e2e/rocketmq/consumer
+  set -- tests/e2e/library tests/e2e/rocketmq/consumer tests/e2e/api
 fi
 end_to_end -m "not slow and not unsanitized" "$@" || status=1
 
