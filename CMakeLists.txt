@@ -1,13 +1,17 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(lazaret VERSION 0.2.0 LANGUAGES CXX)
 
 option(LAZARET_PROGRAM "Build the lazaret program" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_INBOX "Build lazaret::inbox, which needs SQLite and libpq" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_METRICS "Build lazaret::metrics, which needs cpp-httplib" ${PROJECT_IS_TOP_LEVEL})
-option(LAZARET_ROCKETMQ "Build lazaret::rocketmq, which needs GCC 15 and what the case store needs" OFF)
+option(LAZARET_ROCKETMQ "Build lazaret::rocketmq, which needs what the case store needs" OFF)
 option(LAZARET_INSTALL "Give the library and the program install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LAZARET_TESTS "Build the tests, examples and benchmarks" OFF)
 option(LAZARET_WERROR "Treat warnings as errors" OFF)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Lazaret needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}. `./dev build` installs its own.")
+endif()
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -49,10 +53,6 @@ if(LAZARET_METRICS OR LAZARET_PROGRAM)
 endif()
 
 if(LAZARET_ROCKETMQ OR LAZARET_PROGRAM)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 15)
-    message(FATAL_ERROR "The program and lazaret::rocketmq need GCC 15, which `./dev build` installs. "
-                        "For the rest of the library, set -DLAZARET_PROGRAM=OFF -DLAZARET_ROCKETMQ=OFF.")
-  endif()
   add_subdirectory(src/cases)
   add_subdirectory(src/tls)
   add_subdirectory(src/rocketmq/wire)

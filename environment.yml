@@ -5,14 +5,14 @@ channels:
   - nodefaults
 dependencies:
   # Build
-  - gxx=15.3.0
+  - gxx=16.2.0
   - sysroot_linux-64=2.28
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
   - mold=2.40.4
   - pkg-config=0.29.2
-  - nodejs=24.16.0
+  - nodejs=26.10.0
   - patchelf=0.19.2
   # Libraries
   - librdkafka=2.14.1
@@ -21,7 +21,7 @@ dependencies:
   - libboost-devel=1.91.0
   - cli11=2.7.2
   - tomlplusplus=3.3.0
-  - fmt=12.1.0
+  - fmt=12.2.0
   - libsqlite=3.54.1
   - libpq=18.6
   - libutf8proc=2.11.3
@@ -33,25 +33,25 @@ dependencies:
   - zstd=1.5.7
   - jemalloc=5.3.0
   # Tests and benchmarks
-  - gtest=1.17.0
+  - gtest=1.18.0
   - postgresql=18.6
-  - openjdk=21.0.10
-  - maven=3.9.16
+  - openjdk=25.0.2
   - wrk=4.2.0
-  - python=3.12
-  - python-confluent-kafka=2.14.0
-  - pytest=9.1.1
-  - pytest-xdist=3.8.0
-  - pytest-timeout=2.4.0
-  - playwright=1.58.2
-  - playwright-python=1.58.0
-  - jsonschema=4.24.1
-  - pyyaml=6.0.3
-  - openapi-spec-validator=0.8.4
+  - python=3.15
+  - pip=26.2.1
   # Linters
   - clang-format=22.1.0
   - clang-tools=22.1.0
-  - clang-22=22.1.0
-  - ruff=0.16.9
-  - mypy=1.20.0
+  - clang-22=22.1.5
   - shellcheck=0.11.0
+  - pip:
+      - confluent-kafka==2.16.2
+      - jsonschema==4.26.0
+      - mypy==2.5.0
+      - openapi-spec-validator==0.9.0
+      - playwright==1.66.1
+      - pytest==9.2.0
+      - pytest-timeout==2.4.0
+      - pytest-xdist==3.9.0
+      - pyyaml==6.0.5
+      - ruff==0.17.8

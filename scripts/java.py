@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +12,7 @@ from scripts.host import CACHE, DevError, locked
 
 # The toolchain's Java has certificates of its own, which lack any that a company added for its proxy.
 SYSTEM_TRUST_STORES = (Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts"))
-COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.7.0:copy-dependencies"
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
 
 
 def classpath(project: Path, defines: Sequence[str] = ()) -> str:
@@ -50,6 +51,8 @@ def _cached(name: str, inputs: list[Path], defines: Sequence[str], make: Callabl
 
 
 def _fetch(pom: Path, defines: Sequence[str], out: Path) -> None:
+    if not shutil.which("mvn"):
+        raise DevError("Maven 3.10 fetches the brokers' jars, and mvn is not on PATH; install it")
     print(f"Fetching the jars of {pom}", file=sys.stderr)
     trust = [f"-Djavax.net.ssl.trustStore={store}" for store in SYSTEM_TRUST_STORES if store.exists()][:1]
     environment = os.environ | {"MAVEN_OPTS": " ".join([*trust, os.environ.get("MAVEN_OPTS", "")])}

@@ -46,7 +46,7 @@ class Server(ABC):
             pid = int((self.directory / "pid").read_text())
             # After a reboot the number may belong to something else.
             return pid if bytes(self.config) in Path(f"/proc/{pid}/cmdline").read_bytes() else None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def launch(self) -> None:

@@ -62,7 +62,7 @@ install_toolchain() {
     find_installer
     echo "Installing the toolchain (about 3 GB) into $toolchain" >&2
     rm -rf "$toolchain"
-    "$installer" env create --yes --quiet --prefix "$toolchain" --file environment.yml >&2 ||
+    PIP_ROOT_USER_ACTION=ignore "$installer" env create --yes --quiet --prefix "$toolchain" --file environment.yml >&2 ||
       die "$installer could not install environment.yml"
     pins >"$toolchain_stamp"
   ) 9>"$toolchain.lock"
@@ -70,6 +70,7 @@ install_toolchain() {
 
 enter_toolchain() {
   export PATH=$toolchain/bin:$PATH JAVA_HOME=$toolchain/lib/jvm PYTHONPATH=$PWD
-  export CXX=$toolchain/bin/g++ LDFLAGS=-fuse-ld=mold CMAKE_PREFIX_PATH=$toolchain
+  # mold cannot read the linker script by which GCC adds libatomic, and nothing here needs that.
+  export CXX=$toolchain/bin/g++ LDFLAGS='-fuse-ld=mold -fno-link-libatomic' CMAKE_PREFIX_PATH=$toolchain
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 }

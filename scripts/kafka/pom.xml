@@ -7,8 +7,8 @@
   <version>0</version>
   <packaging>pom</packaging>
   <properties>
-    <kafka.version>4.3.0</kafka.version>
-    <log4j.version>2.25.4</log4j.version>
+    <kafka.version>4.4.0</kafka.version>
+    <log4j.version>2.26.1</log4j.version>
   </properties>
   <dependencies>
     <dependency>

@@ -1,5 +1,5 @@
 # A user's project. With LAZARET_GIT it fetches Lazaret from that repository; otherwise it finds an installed one.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(service LANGUAGES CXX)
 
 if(LAZARET_GIT)

@@ -184,7 +184,7 @@ class RocketMQ:
         # A batch can't be compressed or delayed, and must fit one message's limit.
         alone = compression or sys_flag is not None or len(sent) < 20 or max(len(each.body) for each in sent) > 4000
         where = {"topic": topic, "broker": broker, "queue": number, "compression": compression, "sys_flag": sys_flag}
-        for batch in itertools.batched(sent, 1 if alone else 500):
+        for batch in itertools.batched(sent, 1 if alone else 500, strict=False):
             reply = self.peer.ask("send", messages=[each.encoded() for each in batch], **where)
             for at, (each, given) in enumerate(zip(batch, reply["ids"], strict=True)):
                 each.id, each.queue, each.offset = given, queue, reply["offset"] + at

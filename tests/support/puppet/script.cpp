@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <mutex>
 #include <new>
+#include <ranges>
 #include <sstream>
 #include <thread>
 #include <vector>
@@ -38,7 +39,8 @@ Step step_at(const std::string& script, std::int64_t attempt) {
 
 std::string hex(lazaret::Bytes bytes) {
   if (!bytes) return "-";
-  return fmt::format("x{:02x}", fmt::join(std::as_bytes(std::span(*bytes)), ""));
+  const auto number = [](char byte) -> unsigned { return static_cast<unsigned char>(byte); };
+  return fmt::format("x{:02x}", fmt::join(*bytes | std::views::transform(number), ""));
 }
 
 void wait_for_stop(const std::stop_token& stop) {
