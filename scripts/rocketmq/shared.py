@@ -15,7 +15,8 @@ USUAL_PORT = 9876
 def start() -> str:
     """Starts an empty cluster unless one runs, and returns its name server's address once it is ready."""
     with locked(HOME):
-        cluster = Cluster(HOME)
+        # Saving the timer wheel every second takes a tenth of a core, and this cluster's data never outlives it.
+        cluster = Cluster(HOME, settings={"timerFlushIntervalMs": "60000"})
         if all(node.pid() for node in cluster.nodes):
             cluster.brokers[0].wait_until_ready()
             return ADDRESS.read_text()

@@ -9,6 +9,7 @@ from tests.support.stage import scripted
 pytestmark = [pytest.mark.xdist_group("console-repair"), pytest.mark.timeout(400)]
 
 
+@pytest.mark.slow
 def test_a_decoded_case_is_restored_reopened_and_purged(topic, desk, site_of, visitors):
     site = site_of([letter(topic, 0, "secret")], "--decoder", "tr a-z A-Z")
     page = visitors.signed_in(site, f"/cases/{desk.ids()[0]}", "admin")

@@ -108,6 +108,7 @@ def test_a_whole_cause_is_fixed_approved_paused_resumed_and_verified(kafka, topi
     assert len(desk.ids("--state", "closed")) == 119
 
 
+@pytest.mark.slow
 def test_a_waiting_record_is_quarantined_and_its_redrive_fails_again(stage, desk, visitors):
     stage.produce([scripted("later", "slow"), ("other", "v")])
     member = stage.start(delays=3_600_000)
@@ -130,6 +131,7 @@ def test_a_waiting_record_is_quarantined_and_its_redrive_fails_again(stage, desk
     expect(case_rows(page)).to_contain_text(["Open"])
 
 
+@pytest.mark.slow
 def test_a_colleagues_fix_is_not_overwritten(topic, desk, site_of, visitors):
     site = site_of([letter(topic, 0, '{"a":1}')])
     [case] = desk.ids()

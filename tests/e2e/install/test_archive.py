@@ -64,7 +64,9 @@ def test_it_holds_licences_and_completions_and_its_libraries_name_no_place_of_th
     assert [file.name for file in libraries if sys.prefix.encode() in file.read_bytes()] == []
 
 
-@pytest.mark.parametrize(("family", "mechanism"), [("debian", "PLAIN"), ("red hat", "SCRAM-SHA-512")])
+@pytest.mark.parametrize(
+    ("family", "mechanism"), [("debian", "PLAIN"), pytest.param("red hat", "SCRAM-SHA-512", marks=pytest.mark.slow)]
+)
 def test_kafka_a_handler_a_store_and_a_webhook_are_reached_over_tls(
     family, mechanism, machine, trust, secure, processes
 ):

@@ -43,6 +43,7 @@ def prefix(processes, tmp_path):
     return (tmp_path / "staged").rename(tmp_path / "prefix")
 
 
+@pytest.mark.slow
 def test_an_installed_library_quarantines_a_record(prefix, processes, tmp_path, kafka, topic, group):
     configure(processes, tmp_path / "build", f"CMAKE_PREFIX_PATH={prefix}", "PARTS=testing;inbox;metrics;rocketmq")
     build(processes, tmp_path / "build")

@@ -23,7 +23,12 @@ def supervise_until_quarantine(stage, **flags):
 
 @pytest.mark.parametrize(
     ("script", "form", "concurrency"),
-    [("segfault", "blocking", 1), ("segfault", "blocking", 8), ("segfault", "batch", 1), ("exhaust", "blocking", 1)],
+    [
+        ("segfault", "blocking", 1),
+        ("segfault", "blocking", 8),
+        ("segfault", "batch", 1),
+        pytest.param("exhaust", "blocking", 1, marks=pytest.mark.slow),
+    ],
 )
 def test_one_deadly_record_among_many_is_found_within_five_deaths(kafka, stage, script, form, concurrency):
     records = healthy(100_000)

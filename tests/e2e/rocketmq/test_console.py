@@ -10,6 +10,7 @@ from tests.support.waiting import wait_for
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.slow
 def test_the_console_names_a_stuck_queue_and_frees_it_while_the_consumer_runs(rocketmq, desk, group):
     topic = rocketmq.topic(queues=2)
     consumer = stuck_orderly_consumer(rocketmq, topic, group, "broker-a:1", behind=1)

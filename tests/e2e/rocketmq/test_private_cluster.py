@@ -10,7 +10,7 @@ from tests.support.processes import built
 from tests.support.rocketmq import ADMIN, Message, private_rocketmq, stuck_orderly_consumer
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.xdist_group("rocketmq-operators")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("rocketmq-operators")]
 
 
 @pytest.fixture(scope="module")
@@ -130,7 +130,6 @@ def test_a_store_does_not_mix_two_clusters_of_one_name(rocketmq, desk, topic, gr
     assert "came from cluster" in elsewhere.refusal("redrive", "--case", case)
 
 
-@pytest.mark.slow
 def test_two_brokers_keep_the_contract_and_their_id_when_an_address_changes(processes, tmp_path):
     with private_rocketmq(tmp_path, 2, {"flushConsumerOffsetInterval": "100"}) as rocketmq:
         processes.run(built("tests/cluster_suite"), env={"CLUSTER_NAMESRV": rocketmq.address, "CLUSTER_PREFIX": "c"})
@@ -145,7 +144,6 @@ def test_two_brokers_keep_the_contract_and_their_id_when_an_address_changes(proc
         assert desk.redrive("--case", case)["sent"] == 1
 
 
-@pytest.mark.slow
 def test_a_broker_of_any_name_is_shown_and_given_by_that_name(processes, tmp_path):
     with private_rocketmq(tmp_path, settings={"brokerName": "prod-mq-07"}) as rocketmq:
         desk = Desk(processes, tmp_path / "cases.db", options=["--namesrv", rocketmq.address])

@@ -29,7 +29,9 @@ def stage(rocketmq, processes):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize(("ordering", "ahead"), [("none", 500), ("partition", 500), ("partition", 0)])
+@pytest.mark.parametrize(
+    ("ordering", "ahead"), [("none", 500), pytest.param("partition", 500, marks=pytest.mark.slow), ("partition", 0)]
+)
 def test_the_one_message_that_kills_the_process_is_found_within_five_deaths(stage, ordering, ahead):
     for messages in (healthy(ahead), [scripted("segfault", "killer")], healthy(500, "j")):
         stage.send(*messages)
