@@ -77,8 +77,9 @@ class Source {
   /// Whether every leaving record that is worth running has been given back.
   [[nodiscard]] virtual bool caught_up() const = 0;
 
-  /// The engine waits for no more verdicts on leaving records. Later ones are ignored.
-  virtual void hand_over() = 0;
+  /// The engine waits for no more verdicts on leaving records. Later ones are ignored. Unless a call that has outlasted
+  /// the grace time keeps some `in_use`, it reads their bytes no more either.
+  virtual void hand_over(bool in_use) = 0;
 
   /// Whether a stop is complete.
   [[nodiscard]] virtual bool stopped() const = 0;

@@ -87,7 +87,7 @@ void Engine::watch_leaving() {
   }
   leaving_since_.reset();
   quiet_ = false;
-  source_.hand_over();
+  source_.hand_over(running);
 }
 
 }  // namespace lazaret::runtime

@@ -58,13 +58,19 @@ class HeldPool {
     if (held.entry) {
       retry_bytes_ -= held.bytes;
       held.entry.reset();
-    } else {
-      fresh_bytes_ -= held.bytes;
-      client_.release(const_cast<void*>(held.record.internal.handle));  // NOLINT(*-const-cast): it was never const.
+    } else if (held.record.internal.handle != nullptr) {
+      release_bytes(held);
     }
     held.history.reset();
     held.lent = false;
     if (!held.is_linked()) spare_.push_back(&held);
+  }
+
+  /// For a source record. One that no call will read again need not wait for `take_back`.
+  void release_bytes(Held& held) {
+    fresh_bytes_ -= held.bytes;
+    // NOLINTNEXTLINE(*-const-cast): it was never const.
+    client_.release(const_cast<void*>(std::exchange(held.record.internal.handle, nullptr)));
   }
 
   /// It has just been taken out of its list.

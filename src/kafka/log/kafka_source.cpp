@@ -173,8 +173,8 @@ bool KafkaSource::caught_up() const {
                              [](const auto& each) { return !each.second->is_leaving() || each.second->caught_up(); });
 }
 
-void KafkaSource::hand_over() {
-  for (const auto& [id, partition] : partitions_) partition->hand_over();
+void KafkaSource::hand_over(bool in_use) {
+  for (const auto& [id, partition] : partitions_) partition->hand_over(in_use);
 }
 
 void KafkaSource::report(Status& status) const {

@@ -28,7 +28,7 @@ class KafkaSource final : public broker::Source, private GroupEvents {
   void stop() override;
   [[nodiscard]] bool is_leaving(const core::Delivery& delivery) const override;
   [[nodiscard]] bool caught_up() const override;
-  void hand_over() override;
+  void hand_over(bool in_use) override;
   [[nodiscard]] bool stopped() const override { return stopping_ && partitions_.empty(); }
   [[nodiscard]] const std::optional<Error>& error() const override { return shared_.error; }
   void report(Status& status) const override;

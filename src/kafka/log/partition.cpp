@@ -103,7 +103,7 @@ void Partition::leave() {
   }
 }
 
-void Partition::hand_over() {
+void Partition::hand_over(bool in_use) {
   if (phase_ != Phase::leaving) return;
   phase_ = Phase::handed_over;
   handed_over_at_ = shared_.now;
@@ -120,6 +120,8 @@ void Partition::hand_over() {
     const bool keep = held->entry ? log_.is_current(*held) && held->attempts() > held->entry->envelope.history.attempts
                                   : held->id < last_finished_ || held->attempts() > 0;
     if (keep) log_.keep(*held, Time{});
+    // It may stay in the engine's queue for a while, and with its copy would pass the memory budget.
+    if (!held->entry && !in_use) shared_.pool.release_bytes(*held);
     disown(*held);
   }
   log_.write_followers();

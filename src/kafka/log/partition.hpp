@@ -46,7 +46,7 @@ class Partition {
   [[nodiscard]] bool caught_up() { return lent_ == 0 && log_.on_loan().empty(); }
 
   /// Moves what is unfinished, and lies before something finished, to the retry log, so that the commit can pass.
-  void hand_over();
+  void hand_over(bool in_use);
 
   /// Whether the handover is complete, or has been tried for long enough.
   [[nodiscard]] bool can_go();

@@ -100,7 +100,7 @@ bool PopSource::caught_up() const {
   return leases_.count(Held::Stage::open) == 0 && feeds_.under_way() == 0 && arrived_.empty();
 }
 
-void PopSource::hand_over() {
+void PopSource::hand_over(bool /*in_use*/) {
   constexpr auto kPatience = std::chrono::seconds(5);
   give_up_at_ = loop_.now() + kPatience;
   parking_.clear([&](Held& held, Time due) { defer(held, due, next_trial(held)); });

@@ -43,7 +43,7 @@ class PopSource final : public broker::Source {
   void stop() override { stopping_ = true; }
   [[nodiscard]] bool is_leaving(const core::Delivery& /*delivery*/) const override { return stopping_; }
   [[nodiscard]] bool caught_up() const override;
-  void hand_over() override;
+  void hand_over(bool in_use) override;
   [[nodiscard]] bool stopped() const override;
   [[nodiscard]] const std::optional<Error>& error() const override { return error_; }
   void report(Status& status) const override;

@@ -206,6 +206,10 @@ TEST(RandomSchedules, KeepEveryPromise) {
   }
 }
 
+TEST(RandomSchedules, AHandoverThatCopiesAFullQueueStaysWithinTheMemoryBudget) {
+  EXPECT_TRUE(RandomSchedule(86'166, std::nullopt).run().empty());
+}
+
 struct BrokenRule {
   int rule;
   const char* promise;
