@@ -46,6 +46,10 @@ class DriverError(DevError):
     pass
 
 
+class DriverTooSlowError(DriverError):
+    pass
+
+
 class Bench:
     """What a workload's `run` is given."""
 
@@ -101,7 +105,7 @@ class Bench:
         try:
             result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=limit)
         except subprocess.TimeoutExpired as expired:
-            raise DriverError(f"{shlex.join(command)}\nwas killed after {limit:g} s") from expired
+            raise DriverTooSlowError(f"{shlex.join(command)}\nwas killed after {limit:g} s") from expired
         if result.returncode not in codes:
             ending = (result.stdout + result.stderr)[-3000:]
             raise DriverError(f"{shlex.join(command)}\nexited with {result.returncode}:\n{ending}")

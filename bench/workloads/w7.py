@@ -4,7 +4,7 @@ import json
 import math
 
 from bench.data import Data
-from bench.harness import Bench, DriverError
+from bench.harness import Bench, DriverError, DriverTooSlowError
 from bench.sides import BARE, LAZARET, Side, side
 from bench.workloads import w1, w2, w3
 
@@ -19,6 +19,9 @@ def smallest_peak_mib(bench: Bench, data: Data, spring: Side) -> float:
         tight = side(spring.name, **spring.settings, heap=heap)
         try:
             result = bench.measure(data, [tight])
+        except DriverTooSlowError:
+            bench.report.line(tight.label, "did not finish")
+            continue
         except DriverError as error:
             if "OutOfMemoryError: " not in str(error):
                 raise
