@@ -174,6 +174,8 @@ Result<> serve(app::Context context, app::Catalog catalog) {
   LAZARET_ASSIGN(auto request, app::collect_request(settings));
   LAZARET_ASSIGN(const std::shared_ptr<broker::Cluster> cluster, app::connect(context));
   LAZARET_ASSIGN(auto desk, app::open_desk(context, cluster));
+  // For the whole process, whose connections may each cache 128 MiB. A full one still leaves the others 32 MiB.
+  if (desk.db().dialect() == sql::Dialect::sqlite) LAZARET_TRY(desk.db().run("PRAGMA soft_heap_limit = 167772160"));
 
   Board board(cluster->id(), context.log, patience, interval);
   for (const auto& url : urls) board.add_webhook(url, settings.text("webhook-secret"));
